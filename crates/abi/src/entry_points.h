@@ -1,0 +1,42 @@
+/* The runtime's entry points. None returns on failure: it names the site and ends the program.
+   On a target that shares the host's memory, the data and queue calls do nothing. */
+
+void accc_rt_register(accc_unit *unit);
+
+/* The one ACCC_TARGET_ bit that this process uses. */
+unsigned accc_rt_target(const accc_site *site);
+
+/* Bracket a compute construct's launches, with the same items. `begin` sets each item's `device`
+   and `allocation`; `end` on ACCC_QUEUE_SYNC returns once the work is done. */
+void accc_rt_compute_begin(const accc_site *site, accc_item *items, unsigned count, long queue);
+void accc_rt_compute_end(const accc_site *site, accc_item *items, unsigned count, long queue);
+
+/* A `data` construct. The runtime keeps a copy of the items, on a stack for each thread. */
+void accc_rt_data_begin(const accc_site *site, accc_item *items, unsigned count, long queue);
+void accc_rt_data_end(void);
+
+void accc_rt_enter_data(const accc_site *site, accc_item *items, unsigned count, long queue);
+void accc_rt_exit_data(const accc_site *site, accc_item *items, unsigned count, long queue);
+void accc_rt_update(const accc_site *site, accc_item *items, unsigned count, long queue);
+
+/* Makes `queue` (the host, for ACCC_QUEUE_SYNC) wait for the listed queues; with none, for all. */
+void accc_rt_wait(const accc_site *site, const long *queues, unsigned count, long queue);
+
+/* `arguments` are the kernel's parameters, laid out as a C struct; they are copied at the call. */
+void accc_rt_launch(accc_kernel *kernel, accc_geometry geometry, const void *arguments,
+                    unsigned long bytes, long queue);
+
+/* Scratch device memory for the next launch on this queue: ACCC_WORKSPACE_HEADER bytes of zeros,
+   then `bytes` more, aligned to 256. */
+void *accc_rt_workspace(const accc_site *site, unsigned long bytes, long queue);
+
+/* How many multiprocessors the device has. */
+unsigned accc_rt_multiprocessors(const accc_site *site);
+
+/* Waits for the queue, then reads a scalar that the stub needs in order to go on. */
+void accc_rt_fetch(const accc_site *site, const char *name, void *host, const void *device,
+                   unsigned long bytes, long queue);
+
+/* Nonzero if two sections of host memory share no byte, on any target. With a null `second`:
+   if no two rows that `first` reaches through pointers do. */
+int accc_rt_disjoint(const accc_item *first, const accc_item *second);

@@ -1,0 +1,151 @@
+//! The contract between generated code and the runtime, defined once.
+//!
+//! [`c_declarations`] prints these types and constants for the stubs. The entry points are
+//! declared, with what each promises, in `entry_points.h`.
+
+#[macro_use]
+mod declare;
+
+use std::ffi::{c_char, c_void};
+
+/// Changes whenever an object built before would no longer work with the runtime.
+pub const VERSION: u32 = 1;
+
+c_constants! {
+    /// Targets, as bits.
+    TARGET_GPU: u32 = 1;
+    TARGET_EMULATE: u32 = 2;
+    TARGET_MULTICORE: u32 = 4;
+    TARGET_HOST: u32 = 8;
+
+    /// `acc_async_noval`.
+    QUEUE_DEFAULT: i64 = -1;
+    /// `acc_async_sync`.
+    QUEUE_SYNC: i64 = -2;
+
+    ACTION_COPY: u32 = 0;
+    ACTION_COPY_IN: u32 = 1;
+    ACTION_COPY_OUT: u32 = 2;
+    ACTION_CREATE: u32 = 3;
+    ACTION_PRESENT: u32 = 4;
+    ACTION_DELETE: u32 = 5;
+    ACTION_UPDATE_SELF: u32 = 6;
+    ACTION_UPDATE_DEVICE: u32 = 7;
+    /// Gives the device address if the item is present, and null if not. Changes nothing.
+    ACTION_FIND: u32 = 8;
+    /// Device memory for this compute construct alone, outside the present table. `base` may be null.
+    ACTION_PRIVATE: u32 = 9;
+    /// The same, filled with the bytes that the host holds at the call, even on an async queue.
+    ACTION_FIRST_PRIVATE: u32 = 10;
+
+    /// The compiler made this item. If it has a `pointer` with an attach record, that record
+    /// gives `device`; it attaches nothing itself. A device address passes through unchanged.
+    FLAG_IMPLICIT: u32 = 1;
+    /// The section may be larger than what is used, so one mapping that overlaps it will do.
+    FLAG_UPPER_BOUND: u32 = 2;
+    /// No extent is known: the item means the mapping that holds `base` or was made from it.
+    FLAG_UNKNOWN_EXTENT: u32 = 4;
+    /// A scalar under `ACTION_COPY` that kernels touch once, a reduction's result. If absent,
+    /// it may live in host memory that the device can reach.
+    FLAG_RESULT: u32 = 8;
+    FLAG_FINALIZE: u32 = 16;
+    FLAG_IF_PRESENT: u32 = 32;
+
+    /// Bytes at the start of a workspace that are zero before and after every kernel.
+    WORKSPACE_HEADER: u64 = 256;
+}
+
+c_structs! {
+    /// Where a directive or a kernel's loop stands.
+    Site {
+        file: *const c_char,
+        function: *const c_char,
+        line: u32,
+    }
+
+    /// Device code for one architecture.
+    Image {
+        bytes: *const u8,
+        /// PTX ends with a zero byte, which this counts.
+        length: u64,
+        /// 90 for `sm_90`, or 0 for PTX.
+        capability: u32,
+    }
+
+    /// One object file. Its constructor registers it.
+    Unit {
+        abi_version: u32,
+        /// The `TARGET_` bits that it was built for.
+        targets: u32,
+        source: *const c_char,
+        images: *const Image,
+        image_count: u32,
+        /// Device routines that it defines and that it needs, each list ended by null. The
+        /// images of a unit with either are relocatable and must be linked.
+        exports: *const *const c_char,
+        imports: *const *const c_char,
+        /// The runtime's own; null at first.
+        state: *mut c_void,
+    }
+
+    Kernel {
+        unit: *mut Unit,
+        /// Its symbol in the images.
+        name: *const c_char,
+        site: Site,
+        /// Runs one thread on the emulated device, given the packed arguments; or null.
+        emulated: Option<ThreadEntry>,
+        /// Nonzero if its threads meet at barriers or exchange values.
+        cooperative: u32,
+        /// The runtime's own; null at first.
+        state: *mut c_void,
+    }
+
+    /// A launch: `blocks` along x, each of `lanes` threads along x and `teams` along y.
+    Geometry {
+        blocks: u32,
+        lanes: u32,
+        teams: u32,
+    }
+
+    /// One dimension of a section, counted from zero.
+    Range {
+        start: i64,
+        count: i64,
+        /// In bytes.
+        stride: i64,
+        /// Nonzero if the elements are pointers, each the base of the ranges that follow.
+        holds_pointers: u32,
+    }
+
+    /// One name in a data clause. A null base or an empty range makes it do nothing.
+    Item {
+        name: *const c_char,
+        base: *mut u8,
+        /// The host pointer through which the section is reached, to attach; or null.
+        pointer: *mut *mut u8,
+        element_bytes: u64,
+        /// Slowest first.
+        ranges: *const Range,
+        rank: u32,
+        action: u32,
+        flags: u32,
+        /// Set on entry: what `base` is on the device. It may lie outside the allocation.
+        device: *mut u8,
+        /// Set on entry: names the device allocation, so that two items with different nonzero
+        /// values cannot overlap. Zero if there is none or it is not known.
+        allocation: u64,
+    }
+}
+
+pub type ThreadEntry = unsafe extern "C" fn(arguments: *const u8);
+
+/// The constants, types and entry points as C.
+pub fn c_declarations() -> String {
+    [
+        constants_in_c(),
+        structs_in_c(),
+        include_str!("entry_points.h").to_owned(),
+    ]
+    .join("\n")
+}

@@ -1,0 +1,1 @@
+//! An OpenACC compiler for C and Fortran.

@@ -1,0 +1,1 @@
+//! Dependences, scalar roles and implicit data.

@@ -1,0 +1,1 @@
+//! Prints CUDA kernels, multicore C and launch stubs.

@@ -1,0 +1,154 @@
+//! Directives in host code. Their clause expressions are evaluated on the host, by the stub.
+
+use crate::{Block, Expr, Private, Reduction, Span, VarId};
+
+#[derive(Clone, Debug)]
+pub struct Construct {
+    pub kind: ConstructKind,
+    /// The directive.
+    pub span: Span,
+    /// The enclosing procedure.
+    pub function: String,
+    /// `if`, as a `Bool`.
+    pub condition: Option<Expr>,
+    /// `async`, as an integer; [`DEFAULT_QUEUE`] where it has no argument.
+    pub queue: Option<Expr>,
+    /// The `wait` clause or the `wait` directive's list. An empty list means every queue.
+    pub waits: Option<Vec<Expr>>,
+    pub data: Vec<DataItem>,
+}
+
+/// `acc_async_noval`.
+pub const DEFAULT_QUEUE: i32 = -1;
+
+#[derive(Clone, Debug)]
+pub enum ConstructKind {
+    Compute(Box<Compute>),
+    Data,
+    EnterData,
+    ExitData { finalize: bool },
+    Update { if_present: bool },
+    Wait,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ComputeKind {
+    Parallel,
+    Kernels,
+    Serial,
+}
+
+/// A compute region. On a combined directive, `private` and `reduction` belong to the loop.
+#[derive(Clone, Debug)]
+pub struct Compute {
+    pub kind: ComputeKind,
+    /// No jump leaves it.
+    pub body: Block,
+    pub num_gangs: Option<Expr>,
+    pub num_workers: Option<Expr>,
+    pub vector_length: Option<Expr>,
+    pub private: Vec<Private>,
+    pub reductions: Vec<Reduction>,
+    pub default: Option<DefaultClause>,
+    /// Indices into the module's constructs of the `data` constructs around this one.
+    pub enclosing_data: Vec<usize>,
+    /// Host scalars whose value at the end of the region is provably never read.
+    pub dead_after: Vec<VarId>,
+    /// Filled in by analysis: what [`crate::Parallelism::IfDisjoint`] depends on.
+    pub overlap_tests: Vec<OverlapTest>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefaultClause {
+    None,
+    Present,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataAction {
+    Copy,
+    CopyIn,
+    CopyOut,
+    Create,
+    Present,
+    /// The variable already holds a device address.
+    DevicePointer,
+    Delete,
+    UpdateSelf,
+    UpdateDevice,
+}
+
+/// One name in a data clause.
+#[derive(Clone, Debug)]
+pub struct DataItem {
+    pub action: DataAction,
+    /// As `-Minfo` and run-time messages show it: `a[:n]`, `s->x[1:m]`, `u(:,:)`.
+    pub text: String,
+    pub span: Span,
+    /// The variable at the root of the reference.
+    pub variable: VarId,
+    /// Whether the section's base is the variable's own: its value if the variable is a pointer,
+    /// else its address. False for `s.a[0:n]` and `rows[i][0:m]`.
+    pub is_direct: bool,
+    pub section: Section,
+    /// The address of the pointer through which the section is reached, if that pointer may
+    /// itself be on the device and so need attaching.
+    pub pointer: Option<Expr>,
+    /// Added by analysis, not written on this directive.
+    pub implicit: bool,
+}
+
+/// A rectangular part of host memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Section {
+    /// A pointer, from which the ranges count.
+    pub base: Expr,
+    pub element_bytes: u64,
+    /// Slowest first; none for one element.
+    pub ranges: Vec<Range>,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Exact,
+    /// May cover more than the region touches, so it need not all be present.
+    UpperBound,
+    /// A bare pointer, with no ranges: it stands for the mapping that it points into.
+    Unknown,
+}
+
+/// One dimension of a section, in integers of any type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Range {
+    /// Counted from zero, whatever the array's lower bound.
+    pub start: Expr,
+    pub count: Expr,
+    pub stride_bytes: Expr,
+    /// The elements are pointers, each the base of the ranges that follow (`double **`).
+    pub holds_pointers: bool,
+}
+
+/// Passes when two sections share no byte.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OverlapTest {
+    pub first: Section,
+    /// With none, the rows that `first` reaches through pointers are tested against each other.
+    pub second: Option<Section>,
+    /// The test also passes when both have the same base, as in an update in place.
+    pub same_base_is_safe: bool,
+}
+
+/// The call that a front end splices in for a construct.
+///
+/// Each stub takes one argument, an array of 64-bit integers with a word for each variable: the
+/// address of an [`crate::Origin::Host`], or the value of an [`crate::Origin::HostValue`]. Its
+/// symbol is the name and one underscore, which is how gfortran spells an external subroutine.
+#[derive(Clone, Debug)]
+pub struct StubCall {
+    /// Replaces the directive, and a compute construct's body with it.
+    pub name: String,
+    pub arguments: Vec<VarId>,
+    /// For a `data` construct: called with no arguments where it ends.
+    pub end: Option<String>,
+}

@@ -1,0 +1,137 @@
+//! Counted loops, what the user said of them, and what analysis found.
+
+use crate::{BinaryOp, Block, Expr, Span, Type, VarId};
+
+/// `for (index = start; index <test> bound; index += step) body`.
+///
+/// The index is an integer variable that the body does not assign, and no jump enters the body.
+/// `start` has the index's type; `bound` has the type in which the two are compared; `step` is
+/// signed, and negative when counting down. None of the three mentions the index.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub index: VarId,
+    pub start: Expr,
+    pub test: LoopTest,
+    pub bound: Expr,
+    pub step: Expr,
+    /// C evaluates `bound` and `step` each time round; Fortran does so once.
+    pub rereads_bound: bool,
+    pub body: Block,
+    pub directive: Option<LoopDirective>,
+    /// Filled in by analysis; front ends leave the default.
+    pub facts: LoopFacts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopTest {
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    /// `LessEqual` or `GreaterEqual`, by the sign that the step has at run time.
+    Towards,
+}
+
+/// A `loop` directive, or the loop half of a combined one.
+#[derive(Clone, Debug, Default)]
+pub struct LoopDirective {
+    pub span: Span,
+    pub gang: bool,
+    pub worker: bool,
+    pub vector: bool,
+    /// Only what was written; the default depends on the construct.
+    pub mode: Option<LoopMode>,
+    /// How many tightly nested loops `collapse` or `tile` covers; 0 and 1 both mean this one.
+    /// Each is the only statement of the one above, apart from the declaration of its index.
+    pub depth: usize,
+    pub private: Vec<Private>,
+    pub reductions: Vec<Reduction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopMode {
+    Seq,
+    Auto,
+    Independent,
+}
+
+/// A variable of which each gang or iteration has its own copy.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Private {
+    pub variable: VarId,
+    /// `firstprivate`: the copy starts with the outer value.
+    pub initialised: bool,
+    /// First element and number of elements, counted flat from the base: for a section of a
+    /// pointer, and for an array sized at run time. Otherwise the variable itself is copied.
+    pub elements: Option<(Expr, Expr)>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reduction {
+    /// `Add`, `Multiply`, `Min`, `Max`, `BitAnd`, `BitOr`, `BitXor`, `And` or `Or`.
+    pub op: BinaryOp,
+    /// An arithmetic scalar.
+    pub variable: VarId,
+    pub implicit: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Parallelism {
+    #[default]
+    Sequential,
+    /// Parallel once the region's [`crate::OverlapTest`]s have passed.
+    IfDisjoint,
+    Parallel,
+}
+
+/// What it takes to run a loop's iterations at once.
+///
+/// Unless the loop is sequential: no jump leaves it, its bounds do not change while it runs, and
+/// nothing reads its index or a private variable after it.
+#[derive(Clone, Debug, Default)]
+pub struct LoopFacts {
+    pub parallelism: Parallelism,
+    /// Variables declared outside the loop that each iteration needs to itself: those the
+    /// directive lists, those found, and the indices of inner loops. Not this loop's own index.
+    pub private: Vec<Private>,
+    /// Those the directive lists, those inherited from around it, and those found.
+    pub reductions: Vec<Reduction>,
+}
+
+impl Loop {
+    /// The number of iterations, as a 64-bit signed integer that is never negative.
+    pub fn trip_count(&self) -> Expr {
+        use BinaryOp::{Add, Divide, Max, Subtract};
+        let constant = |value: i32| Expr::int(value, Type::I64, self.start.span);
+        let start = self
+            .start
+            .clone()
+            .convert(&self.bound.ty)
+            .convert(&Type::I64);
+        let step = self.step.clone().convert(&Type::I64);
+        let beyond = match self.test {
+            LoopTest::Less => -1,
+            LoopTest::Greater => 1,
+            _ => 0,
+        };
+        let distance = Expr::binary(Subtract, self.bound.clone().convert(&Type::I64), start);
+        let distance = Expr::binary(
+            Add,
+            distance,
+            Expr::binary(Add, step.clone(), constant(beyond)),
+        );
+        let count = match (distance.as_int(), step.as_int()) {
+            (Some(distance), Some(step)) if step != 0 => {
+                Expr::int(distance / step, Type::I64, self.start.span)
+            }
+            (_, Some(1)) => distance,
+            _ => Expr::binary(Divide, distance, step),
+        };
+        match count.as_int() {
+            Some(known) => Expr::int(known.max(0), Type::I64, count.span),
+            None => Expr::binary(Max, count, constant(0)),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! One source file's variables, functions and constructs.
+
+use crate::{Arena, Block, Construct, Dimension, Expr, ExprKind, Id, Label, Record, Span, Type};
+
+pub type VarId = Id<Variable>;
+pub type FunctionId = Id<Function>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    pub notation: Notation,
+    pub records: Arena<Record>,
+    pub variables: Arena<Variable>,
+    pub functions: Arena<Function>,
+    /// In source order.
+    pub constructs: Vec<Construct>,
+    labels: u32,
+}
+
+/// How messages spell directives and array sections.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Notation {
+    #[default]
+    C,
+    Fortran,
+}
+
+/// One declaration has one variable, however many constructs use it.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    pub span: Span,
+    pub origin: Origin,
+    /// The declared dimensions, slowest first, of an array or of a pointer that was declared as
+    /// one (`double a[n][m]` as a parameter). Empty for other variables.
+    pub shape: Vec<Dimension>,
+    /// No other name reaches what this one does: a `restrict` pointer, or an array that cannot
+    /// be pointed to. Two different arrays never overlap in any case.
+    pub unaliased: bool,
+    /// The variable itself is `const` or `intent(in)`, so it is never copied back.
+    pub read_only: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// An object of the host program, used by a construct, which this host text names.
+    Host(String),
+    /// A 64-bit integer that this host text computes at the directive: an array's bound or
+    /// stride, or a clause argument that only the host compiler understands.
+    HostValue(String),
+    /// Stands for a host place that stays the same throughout a region, such as `s->a`.
+    /// Only analysis makes these.
+    Path(Expr),
+    /// A function's parameter, or declared by a statement in device code.
+    Local,
+    /// Read-only static data that device code uses, with its bytes.
+    Constant(Vec<u8>),
+}
+
+/// A function that device code calls or that `routine` marks. Arguments pass by value.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    /// The host linker's name for it.
+    pub symbol: String,
+    pub span: Span,
+    pub parameters: Vec<VarId>,
+    pub result: Type,
+    /// `None` where another file defines it.
+    pub body: Option<Block>,
+    /// `None` where it has no `routine` directive.
+    pub level: Option<RoutineLevel>,
+    /// Defined here with `routine` and external linkage, so other files' device code may call it.
+    pub exported: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RoutineLevel {
+    Gang,
+    Worker,
+    Vector,
+    Seq,
+}
+
+impl Variable {
+    pub fn new(name: impl Into<String>, ty: Type, origin: Origin, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            ty,
+            span,
+            origin,
+            shape: Vec::new(),
+            unaliased: false,
+            read_only: false,
+        }
+    }
+}
+
+impl Module {
+    pub fn new(notation: Notation) -> Self {
+        Self {
+            notation,
+            ..Self::default()
+        }
+    }
+
+    pub fn new_label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels)
+    }
+
+    pub fn new_local(&mut self, name: impl Into<String>, ty: Type, span: Span) -> VarId {
+        self.variables
+            .add(Variable::new(name, ty, Origin::Local, span))
+    }
+
+    /// The variable as an expression.
+    pub fn place(&self, variable: VarId, span: Span) -> Expr {
+        Expr::new(
+            ExprKind::Variable(variable),
+            self.variables[variable].ty.clone(),
+            span,
+        )
+    }
+}

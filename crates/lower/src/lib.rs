@@ -1,0 +1,1 @@
+//! Maps analysed regions onto GPU threads and CPU cores.

@@ -1,0 +1,1 @@
+//! The OpenACC runtime that compiled programs link.
