@@ -1,1 +1,3 @@
 //! The OpenACC runtime that compiled programs link.
+
+pub mod device;
