@@ -1,0 +1,76 @@
+// The primitives of a GPU. accc_platform_emulated.cuh gives the same names to the emulator.
+#ifndef ACCC_PLATFORM_CUDA_CUH
+#define ACCC_PLATFORM_CUDA_CUH
+
+#define ACCC_KERNEL(threads, name) extern "C" __global__ void __launch_bounds__(threads) name
+#define ACCC_ENTRY(name, symbol)
+#define ACCC_AT(pointer, offset) ((pointer)[offset])
+#define ACCC_UNROLL _Pragma("unroll")
+#define ACCC_NO_UNROLL _Pragma("unroll 1")
+
+#define ACCC_MEMBER __device__ __forceinline__
+#define ACCC_INLINE static __device__ __forceinline__
+#define ACCC_OUTLINE static inline __device__ __noinline__
+// The platform's own version of a C library function.
+#define ACCC_NATIVE(name) ::name
+#define ACCC_NATIVE_PRINTF ::printf
+#define ACCC_EMULATED 0
+
+ACCC_INLINE void accc_check_bytes(const void *, unsigned long) {}
+
+ACCC_INLINE void accc_block_sync() { __syncthreads(); }
+ACCC_INLINE void accc_warp_sync(unsigned mask) { __syncwarp(mask); }
+
+// The value that `lane` passes. Every lane in `mask` must call it.
+template <class T> ACCC_INLINE T accc_warp_read(unsigned mask, const T &value, unsigned lane) {
+    constexpr int count = (sizeof(T) + 3) / 4;
+    unsigned words[count] = {};
+    ::memcpy(words, &value, sizeof(T));
+    ACCC_UNROLL
+    for (int i = 0; i < count; i++) words[i] = __shfl_sync(mask, words[i], lane);
+    T result;
+    ::memcpy(&result, words, sizeof(T));
+    return result;
+}
+
+// Counts from 0 to `last` and wraps. The caller that draws `last` sees all that the others wrote.
+ACCC_INLINE unsigned accc_draw_ticket(unsigned *counter, unsigned last) {
+    unsigned ticket;
+    asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                 : "=r"(ticket)
+                 : "l"(counter), "r"(last)
+                 : "memory");
+    return ticket;
+}
+
+template <class Word> ACCC_INLINE Word accc_compare_and_swap(Word *word, Word expected, Word next) {
+    return atomicCAS(word, expected, next);
+}
+
+ACCC_INLINE void accc_fence() { __threadfence(); }
+ACCC_INLINE bool accc_is_local(const void *address) { return __isLocal(address); }
+
+// A template has storage only where it is used, and linked objects share it.
+template <int count> __device__ unsigned accc_locks[count];
+
+ACCC_INLINE int accc_popcount(unsigned bits) { return __popc(bits); }
+ACCC_INLINE int accc_popcountll(unsigned long long bits) { return __popcll(bits); }
+ACCC_INLINE int accc_clz(unsigned bits) { return __clz(bits); }
+ACCC_INLINE int accc_clzll(unsigned long long bits) { return __clzll(bits); }
+ACCC_INLINE int accc_ctz(unsigned bits) { return __clz(__brev(bits)); }
+ACCC_INLINE int accc_ctzll(unsigned long long bits) { return __clzll(__brevll(bits)); }
+
+ACCC_INLINE void *accc_heap_allocate(unsigned long bytes) { return ::malloc(bytes); }
+ACCC_INLINE void accc_heap_free(void *memory) { ::free(memory); }
+
+ACCC_INLINE void accc_abort() { __trap(); }
+
+ACCC_INLINE void accc___assert_fail(const void *condition, const void *file, unsigned line,
+                                    const void *function) {
+    __assertfail((const char *)condition, (const char *)file, line, (const char *)function, 1);
+}
+
+// A failed assertion is the only way from a kernel to stderr.
+ACCC_INLINE void accc_fault(const char *message) { accc___assert_fail(message, "accc", 0, "kernel"); }
+
+#endif
