@@ -1,1 +1,107 @@
-//! OpenACC directives and clauses, for every language.
+//! OpenACC directives and clauses, for every host language.
+//!
+//! [`Directive::parse`] checks everything that does not depend on the program around a directive.
+//! The front end then asks for the IR that the directive's [`Kind`] stands for, and types the
+//! clauses' arguments through [`Language`]. Each step gives the first fault that it meets.
+
+mod atomic;
+mod build;
+mod check;
+mod reduction;
+mod syntax;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use accc_ir::{ComputeKind, DataAction, DataItem, Expr, Notation, Private, Type, VarId};
+use accc_source::{Diagnostic, Span};
+
+pub use atomic::{AtomicKind, AtomicStep};
+pub use build::{Routine, attach_to_loop};
+
+pub type Result<T> = std::result::Result<T, Diagnostic>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Compute(ComputeKind),
+    /// `parallel loop` and its kin: both a construct and a loop directive.
+    Combined(ComputeKind),
+    Loop,
+    Data,
+    EnterData,
+    ExitData,
+    Update,
+    Wait,
+    Atomic,
+    Routine,
+}
+
+/// A well-formed directive that accc supports.
+#[derive(Clone, Debug)]
+pub struct Directive {
+    pub kind: Kind,
+    /// Fortran's `end` of a directive of this kind. It has no clauses.
+    pub is_end: bool,
+    /// As the specification spells it, without `end`.
+    pub name: &'static str,
+    pub span: Span,
+    notation: Notation,
+    /// Of `wait(…)` and `routine(…)`.
+    arguments: Vec<syntax::Argument>,
+    clauses: Vec<check::Clause>,
+}
+
+/// One argument of a clause, without the blanks around it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Text {
+    pub text: String,
+    /// Where it lies in the bytes given to [`Directive::parse`].
+    pub range: Range<usize>,
+    pub span: Span,
+}
+
+/// The variable that a name stands for.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub variable: VarId,
+    pub ty: Type,
+    /// Fortran's `logical`, which the IR holds as an integer.
+    pub is_logical: bool,
+}
+
+/// Reads clause arguments in the host language, in the scope of the directive.
+pub trait Language {
+    /// An expression of any integer type.
+    fn integer(&mut self, text: &Text) -> Result<Expr>;
+    /// An expression converted to `Bool`.
+    fn condition(&mut self, text: &Text) -> Result<Expr>;
+    /// The value of an integer constant expression.
+    fn constant(&mut self, text: &Text) -> Result<i128>;
+    /// A variable, member or section in a data clause.
+    fn data(&mut self, text: &Text, action: DataAction) -> Result<DataItem>;
+    /// A variable or section in `private`, or in `firstprivate` if `initialised`.
+    fn private(&mut self, text: &Text, initialised: bool) -> Result<Private>;
+    /// A plain name in `reduction`. Its type is checked by the caller.
+    fn variable(&mut self, name: &Text) -> Result<Named>;
+}
+
+impl Directive {
+    /// Reads what follows `#pragma acc` or `!$acc`, with no comments in it.
+    ///
+    /// `span` is the whole directive's, and `locate` gives the span of a range of `text`.
+    pub fn parse(
+        text: &[u8],
+        notation: Notation,
+        span: Span,
+        locate: &dyn Fn(Range<usize>) -> Span,
+    ) -> Result<Self> {
+        check::directive(syntax::words(text, span, locate)?, notation, span)
+    }
+}
+
+/// The error for valid OpenACC that accc cannot compile.
+fn unsupported(span: Span, what: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error("unsupported", span, format!("{what} is not supported yet"))
+}

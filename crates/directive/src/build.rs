@@ -1,0 +1,334 @@
+//! Turns a checked directive into IR.
+
+use std::collections::HashMap;
+
+use accc_ir::{
+    Compute, ComputeKind, Construct, ConstructKind, DEFAULT_QUEUE, DataAction, DataItem,
+    DefaultClause, Expr, Loop, LoopDirective, LoopMode, Private, Reduction, RoutineLevel, StmtKind,
+    Type, VarId,
+};
+use accc_source::Diagnostic;
+
+use crate::check::{Clause, invalid, keyword};
+use crate::reduction::reductions;
+use crate::syntax::Argument;
+use crate::tables::ClauseKind;
+use crate::{AtomicKind, Directive, Kind, Language, Result, Text};
+
+#[derive(Clone, Debug)]
+pub struct Routine {
+    /// With none, the directive applies to the procedure that follows or encloses it.
+    pub name: Option<Text>,
+    pub level: RoutineLevel,
+}
+
+impl Directive {
+    /// For every kind but `Loop`, `Atomic` and `Routine`. The front end fills in a compute
+    /// construct's `body`, `enclosing_data` and `dead_after`.
+    pub fn construct(&self, function: &str, language: &mut dyn Language) -> Result<Construct> {
+        let data = self.data(language)?;
+        let kind = match self.kind {
+            Kind::Compute(kind) | Kind::Combined(kind) => {
+                ConstructKind::Compute(Box::new(self.compute(kind, language)?))
+            }
+            Kind::Data => ConstructKind::Data,
+            Kind::EnterData => ConstructKind::EnterData,
+            Kind::ExitData => ConstructKind::ExitData {
+                finalize: self.has(ClauseKind::Finalize),
+            },
+            Kind::Update => ConstructKind::Update {
+                if_present: self.has(ClauseKind::IfPresent),
+            },
+            Kind::Wait => ConstructKind::Wait,
+            Kind::Loop | Kind::Atomic | Kind::Routine => {
+                let message = format!("`{}` is not allowed here", self.name);
+                return Err(Diagnostic::error("misplaced-directive", self.span, message));
+            }
+        };
+        let condition = self.argument(ClauseKind::If);
+        let default_queue = || Expr::int(DEFAULT_QUEUE, Type::I32, self.span);
+        Ok(Construct {
+            kind,
+            span: self.span,
+            function: function.to_owned(),
+            condition: condition.map(|text| language.condition(text)).transpose()?,
+            queue: self
+                .integer(ClauseKind::Async, language)?
+                .or_else(|| self.has(ClauseKind::Async).then(default_queue)),
+            waits: self.waits(language)?,
+            data,
+        })
+    }
+
+    /// For `Loop` and `Combined`. Give the result to [`attach_to_loop`].
+    pub fn loop_directive(&self, language: &mut dyn Language) -> Result<LoopDirective> {
+        for level in [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector] {
+            // A size is a hint, and lowering picks its own, but it must make sense.
+            self.size(level, language)?;
+        }
+        let (private, reductions) = self.copies(true, language)?;
+        Ok(LoopDirective {
+            span: self.span,
+            gang: self.has(ClauseKind::Gang),
+            worker: self.has(ClauseKind::Worker),
+            vector: self.has(ClauseKind::Vector),
+            mode: [LoopMode::Seq, LoopMode::Auto, LoopMode::Independent]
+                .into_iter()
+                .find(|mode| self.has(ClauseKind::Mode(*mode))),
+            depth: self.depth(language)?,
+            private,
+            reductions,
+        })
+    }
+
+    /// For `Routine`. With no level it is `seq`, as in NVIDIA's compiler.
+    pub fn routine(&self) -> Routine {
+        let level = match self.clauses.first().map(|clause| clause.kind) {
+            Some(ClauseKind::Gang) => RoutineLevel::Gang,
+            Some(ClauseKind::Worker) => RoutineLevel::Worker,
+            Some(ClauseKind::Vector) => RoutineLevel::Vector,
+            _ => RoutineLevel::Seq,
+        };
+        let name = self.arguments.first().map(|name| name.value.clone());
+        Routine { name, level }
+    }
+
+    /// For `Atomic`.
+    pub fn atomic(&self) -> AtomicKind {
+        match self.clauses.first().map(|clause| clause.kind) {
+            Some(ClauseKind::Atomic(kind)) => kind,
+            _ => AtomicKind::Update,
+        }
+    }
+
+    fn all(&self, kind: ClauseKind) -> impl Iterator<Item = &Clause> {
+        self.clauses
+            .iter()
+            .filter(move |clause| clause.kind == kind)
+    }
+
+    fn has(&self, kind: ClauseKind) -> bool {
+        self.all(kind).next().is_some()
+    }
+
+    fn argument(&self, kind: ClauseKind) -> Option<&Text> {
+        Some(&self.all(kind).next()?.arguments.first()?.value)
+    }
+
+    fn integer(&self, kind: ClauseKind, language: &mut dyn Language) -> Result<Option<Expr>> {
+        self.argument(kind)
+            .map(|text| language.integer(text))
+            .transpose()
+    }
+
+    fn size(&self, kind: ClauseKind, language: &mut dyn Language) -> Result<Option<Expr>> {
+        let size = self.integer(kind, language)?;
+        if let (Some(value), Some(text)) =
+            (size.as_ref().and_then(Expr::as_int), self.argument(kind))
+        {
+            self.positive(value, kind, text)?;
+        }
+        Ok(size)
+    }
+
+    fn positive(&self, value: i128, kind: ClauseKind, text: &Text) -> Result<usize> {
+        match self.all(kind).next() {
+            Some(clause) if value < 1 => {
+                let name = keyword(&clause.name, self.notation);
+                Err(invalid(
+                    text.span,
+                    format!("the argument of `{name}` must be positive"),
+                ))
+            }
+            _ => Ok(usize::try_from(value).unwrap_or(usize::MAX)),
+        }
+    }
+
+    fn depth(&self, language: &mut dyn Language) -> Result<usize> {
+        if let Some(count) = self.argument(ClauseKind::Collapse) {
+            return self.positive(language.constant(count)?, ClauseKind::Collapse, count);
+        }
+        let Some(tile) = self.all(ClauseKind::Tile).next() else {
+            return Ok(1);
+        };
+        for Argument { value, .. } in &tile.arguments {
+            if value.text != "*" {
+                self.positive(language.constant(value)?, ClauseKind::Tile, value)?;
+            }
+        }
+        Ok(tile.arguments.len())
+    }
+
+    fn waits(&self, language: &mut dyn Language) -> Result<Option<Vec<Expr>>> {
+        let lists: Vec<&Vec<Argument>> = match self.kind {
+            Kind::Wait => vec![&self.arguments],
+            _ => self
+                .all(ClauseKind::Wait)
+                .map(|clause| &clause.arguments)
+                .collect(),
+        };
+        let mut queues = Vec::new();
+        for argument in lists.iter().copied().flatten() {
+            queues.push(language.integer(&argument.value)?);
+        }
+        if lists.iter().any(|list| list.is_empty()) {
+            queues.clear();
+        }
+        Ok((!lists.is_empty()).then_some(queues))
+    }
+
+    fn data(&self, language: &mut dyn Language) -> Result<Vec<DataItem>> {
+        let mut items: Vec<DataItem> = Vec::new();
+        let mut by_variable: HashMap<VarId, Vec<usize>> = HashMap::new();
+        for clause in &self.clauses {
+            let ClauseKind::Data(action) = clause.kind else {
+                continue;
+            };
+            for argument in &clause.arguments {
+                let item = language.data(&argument.value, action)?;
+                let earlier = by_variable.entry(item.variable).or_default();
+                let merged = earlier.iter().find_map(|&index| {
+                    let action = merge(items[index].action, action)?;
+                    (items[index].section == item.section).then_some((index, action))
+                });
+                if let Some((index, action)) = merged {
+                    items[index].action = action;
+                } else {
+                    earlier.push(items.len());
+                    items.push(item);
+                }
+            }
+        }
+        Ok(items)
+    }
+
+    fn compute(&self, kind: ComputeKind, language: &mut dyn Language) -> Result<Compute> {
+        let (private, reductions) = self.copies(false, language)?;
+        Ok(Compute {
+            kind,
+            body: Vec::new(),
+            num_gangs: self.size(ClauseKind::NumGangs, language)?,
+            num_workers: self.size(ClauseKind::NumWorkers, language)?,
+            vector_length: self.size(ClauseKind::VectorLength, language)?,
+            private,
+            reductions,
+            default: self.default_clause()?,
+            enclosing_data: Vec::new(),
+            dead_after: Vec::new(),
+            overlap_tests: Vec::new(),
+        })
+    }
+
+    fn default_clause(&self) -> Result<Option<DefaultClause>> {
+        let Some(text) = self.argument(ClauseKind::Default) else {
+            return Ok(None);
+        };
+        match keyword(text, self.notation).as_str() {
+            "none" => Ok(Some(DefaultClause::None)),
+            "present" => Ok(Some(DefaultClause::Present)),
+            other => Err(invalid(
+                text.span,
+                format!("`default` takes `none` or `present`, not `{other}`"),
+            )),
+        }
+    }
+
+    /// Whether a `private`, `firstprivate` or `reduction` clause is the loop's or the construct's.
+    fn belongs_to_loop(&self, clause: ClauseKind) -> bool {
+        match self.kind {
+            Kind::Loop | Kind::Combined(ComputeKind::Kernels) => true,
+            Kind::Combined(_) => clause != ClauseKind::FirstPrivate,
+            _ => false,
+        }
+    }
+
+    /// The variables that get copies of their own in the loop, or else in the construct.
+    fn copies(
+        &self,
+        of_loop: bool,
+        language: &mut dyn Language,
+    ) -> Result<(Vec<Private>, Vec<Reduction>)> {
+        let (mut all_private, mut all_reductions) = (Vec::new(), Vec::new());
+        let mut roles = HashMap::new();
+        let mut is_new = |variable, role, text: &Text| match roles.insert(variable, role) {
+            Some(earlier) if earlier != role => {
+                let message = format!(
+                    "`{}` is already in another `private`, `firstprivate` or `reduction` clause",
+                    text.text
+                );
+                Err(invalid(text.span, message))
+            }
+            earlier => Ok(earlier.is_none()),
+        };
+        for clause in &self.clauses {
+            let texts = clause.arguments.iter().map(|argument| &argument.value);
+            match clause.kind {
+                kind if self.belongs_to_loop(kind) != of_loop => {}
+                kind @ (ClauseKind::Private | ClauseKind::FirstPrivate) => {
+                    for text in texts {
+                        let private = language.private(text, kind == ClauseKind::FirstPrivate)?;
+                        if is_new(private.variable, (kind, None), text)? {
+                            all_private.push(private);
+                        }
+                    }
+                }
+                kind @ ClauseKind::Reduction => {
+                    for (text, reduction) in texts.zip(reductions(clause, self.notation, language)?)
+                    {
+                        if is_new(reduction.variable, (kind, Some(reduction.op)), text)? {
+                            all_reductions.push(reduction);
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok((all_private, all_reductions))
+    }
+}
+
+/// The one action that does both, for data that a directive names twice. Left apart, the second
+/// would find the data present and skip its transfer.
+fn merge(first: DataAction, second: DataAction) -> Option<DataAction> {
+    use DataAction::{Copy, CopyIn, CopyOut, Create};
+    match (first, second) {
+        (Create, other @ (Copy | CopyIn | CopyOut))
+        | (other @ (Copy | CopyIn | CopyOut), Create) => Some(other),
+        (Copy | CopyIn | CopyOut, Copy | CopyIn | CopyOut) if first != second => Some(Copy),
+        _ => None,
+    }
+}
+
+/// Puts the directive on its loop, once the nest is as deep and tight as the directive needs.
+pub fn attach_to_loop(directive: LoopDirective, outer: &mut Loop) -> Result<()> {
+    let mut current = &*outer;
+    for found in 1..directive.depth {
+        current = match current.body.as_slice() {
+            [only] => as_loop(&only.kind),
+            [first, second] => as_loop(&second.kind).filter(|inner| {
+                matches!(first.kind, StmtKind::Declare { variable, .. } if variable == inner.index)
+            }),
+            _ => None,
+        }
+        .ok_or_else(|| {
+            let message = format!(
+                "`collapse` or `tile` needs {} tightly nested loops, but only {found} can be found",
+                directive.depth
+            );
+            invalid(directive.span, message)
+        })?;
+        if let Some(inner) = &current.directive {
+            let message = "a loop that `collapse` or `tile` covers cannot have a `loop` directive";
+            return Err(invalid(inner.span, message).with_label(directive.span, "covered by this"));
+        }
+    }
+    outer.directive = Some(directive);
+    Ok(())
+}
+
+fn as_loop(statement: &StmtKind) -> Option<&Loop> {
+    match statement {
+        StmtKind::Loop(counted) => Some(counted),
+        _ => None,
+    }
+}
