@@ -1,0 +1,212 @@
+//! Integer polynomials over numbered unknowns.
+
+use std::collections::BTreeMap;
+use std::ops::{Add, Mul, Neg, Sub};
+
+/// An unknown integer. What it stands for is the business of whoever numbered it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Atom(pub usize);
+
+/// A sorted product of atoms; empty for the constant term.
+pub type Monomial = Vec<Atom>;
+
+/// No coefficient is zero. Arithmetic saturates, so results count only while [`Poly::is_tame`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Poly(BTreeMap<Monomial, i128>);
+
+const MAX_COEFFICIENT: u128 = 1 << 48;
+const MAX_TERMS: usize = 48;
+const MAX_DEGREE: usize = 8;
+
+impl From<i128> for Poly {
+    fn from(value: i128) -> Self {
+        Self::term(Vec::new(), value)
+    }
+}
+
+impl From<Atom> for Poly {
+    fn from(atom: Atom) -> Self {
+        Self::term(vec![atom], 1)
+    }
+}
+
+impl Poly {
+    pub fn term(monomial: Monomial, coefficient: i128) -> Self {
+        let mut poly = Self::default();
+        poly.accumulate(monomial, coefficient);
+        poly
+    }
+
+    fn accumulate(&mut self, mut monomial: Monomial, coefficient: i128) {
+        monomial.sort();
+        let sum = coefficient.saturating_add(self.0.remove(&monomial).unwrap_or(0));
+        if sum != 0 {
+            self.0.insert(monomial, sum);
+        }
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (&Monomial, i128)> {
+        self.0.iter().map(|(monomial, value)| (monomial, *value))
+    }
+
+    pub fn atoms(&self) -> impl Iterator<Item = Atom> {
+        self.0.keys().flatten().copied()
+    }
+
+    pub fn mentions(&self, atom: Atom) -> bool {
+        self.atoms().any(|other| other == atom)
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn constant_term(&self) -> i128 {
+        self.0.get(&Vec::new()).copied().unwrap_or(0)
+    }
+
+    pub fn as_constant(&self) -> Option<i128> {
+        (self.degree() == 0).then(|| self.constant_term())
+    }
+
+    pub fn degree(&self) -> usize {
+        self.0.keys().map(Vec::len).max().unwrap_or(0)
+    }
+
+    /// Small enough that the product of two such polynomials is exact and cheap.
+    pub fn is_tame(&self) -> bool {
+        let is_small = |value: &i128| value.unsigned_abs() <= MAX_COEFFICIENT;
+        self.0.len() <= MAX_TERMS && self.degree() <= MAX_DEGREE && self.0.values().all(is_small)
+    }
+
+    /// `(c, r)` with `self = c * atom + r`, if neither then mentions the atom.
+    pub fn linear_in(&self, atom: Atom) -> Option<(Poly, Poly)> {
+        let (coefficient, rest) = self.divide(&atom.into());
+        (!coefficient.mentions(atom)).then_some((coefficient, rest))
+    }
+
+    pub fn rename(&self, rename: impl Fn(Atom) -> Atom) -> Poly {
+        let mut renamed = Poly::default();
+        for (monomial, value) in self.terms() {
+            renamed.accumulate(monomial.iter().map(|atom| rename(*atom)).collect(), value);
+        }
+        renamed
+    }
+
+    /// `(q, r)` with `self = q * divisor + r`, taking out multiples of the divisor's leading term.
+    pub fn divide(&self, divisor: &Poly) -> (Poly, Poly) {
+        let (mut quotient, mut rest) = (Poly::default(), self.clone());
+        let Some((lead, scale)) = divisor.terms().max_by_key(|(atoms, _)| atoms.len()) else {
+            return (quotient, rest);
+        };
+        for _ in 0..4 * MAX_TERMS {
+            let multiple = rest.terms().find_map(|(monomial, value)| {
+                let others = without(monomial, lead).filter(|_| value % scale == 0)?;
+                Some(Poly::term(others, value / scale))
+            });
+            let Some(multiple) = multiple else { break };
+            rest = &rest - &(&multiple * divisor);
+            quotient = &quotient + &multiple;
+        }
+        (quotient, rest)
+    }
+
+    pub fn divide_exactly(&self, divisor: &Poly) -> Option<Poly> {
+        let (quotient, rest) = self.divide(divisor);
+        rest.is_zero().then_some(quotient)
+    }
+
+    /// The greatest common divisor of the coefficients, apart from the constant term.
+    pub fn content(&self) -> i128 {
+        let varying = self.terms().filter(|(monomial, _)| !monomial.is_empty());
+        varying.fold(0, |so_far, (_, value)| gcd(so_far, value))
+    }
+
+    /// The strongest form of `self >= 0` over the integers.
+    pub fn tightened(&self) -> Poly {
+        let divisor = self.content().max(1);
+        let mut tight = Poly::default();
+        for (monomial, value) in self.terms() {
+            tight.accumulate(monomial.clone(), value.div_euclid(divisor));
+        }
+        tight
+    }
+
+    /// Reads this as a polynomial in the chosen atoms, and gives its coefficients.
+    pub fn coefficients(&self, is_chosen: impl Fn(Atom) -> bool) -> BTreeMap<Monomial, Poly> {
+        let mut groups = BTreeMap::<Monomial, Poly>::new();
+        for (monomial, value) in self.terms() {
+            let (chosen, others) = monomial.iter().partition(|atom| is_chosen(**atom));
+            groups.entry(chosen).or_default().accumulate(others, value);
+        }
+        groups
+    }
+}
+
+fn without(monomial: &Monomial, factor: &Monomial) -> Option<Monomial> {
+    let mut rest = monomial.clone();
+    for atom in factor {
+        rest.remove(rest.iter().position(|other| other == atom)?);
+    }
+    Some(rest)
+}
+
+pub fn gcd(a: i128, b: i128) -> i128 {
+    if b == 0 {
+        a.saturating_abs()
+    } else {
+        gcd(b, a.wrapping_rem(b))
+    }
+}
+
+impl Add for &Poly {
+    type Output = Poly;
+
+    fn add(self, other: &Poly) -> Poly {
+        let mut sum = self.clone();
+        for (monomial, value) in other.terms() {
+            sum.accumulate(monomial.clone(), value);
+        }
+        sum
+    }
+}
+
+impl Sub for &Poly {
+    type Output = Poly;
+
+    fn sub(self, other: &Poly) -> Poly {
+        self + &-other
+    }
+}
+
+impl Mul for &Poly {
+    type Output = Poly;
+
+    fn mul(self, other: &Poly) -> Poly {
+        let mut product = Poly::default();
+        for (left, a) in self.terms() {
+            for (right, b) in other.terms() {
+                product.accumulate([left.as_slice(), right].concat(), a.saturating_mul(b));
+            }
+        }
+        product
+    }
+}
+
+impl Neg for &Poly {
+    type Output = Poly;
+
+    fn neg(self) -> Poly {
+        self.times(-1)
+    }
+}
+
+impl Poly {
+    pub fn plus(&self, constant: i128) -> Poly {
+        self + &constant.into()
+    }
+
+    pub fn times(&self, constant: i128) -> Poly {
+        self * &constant.into()
+    }
+}

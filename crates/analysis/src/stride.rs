@@ -1,0 +1,137 @@
+//! How an element's address moves from one iteration to the next.
+//!
+//! The answer guides the choice of a schedule and is no proof: it takes no account of wrap-around.
+
+use std::collections::HashMap;
+
+use accc_ir::{BinaryOp, Expr, ExprKind, Stmt, Type, UnaryOp, VarId};
+
+use crate::poly::{Atom, Poly};
+use crate::syntax;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stride {
+    Invariant,
+    /// In elements. For `a[i].x` they are elements of `a`.
+    Constant(i64),
+    /// A product of that many run-time values, so a higher degree means a slower dimension.
+    Symbolic {
+        degree: usize,
+    },
+    Irregular,
+}
+
+/// How the address of `element`, which is in `body`, moves when `index` grows by one.
+///
+/// Every other loop index stays as it is.
+pub fn element_stride(element: &Expr, index: VarId, body: &[Stmt]) -> Stride {
+    let mut sources = HashMap::<VarId, Vec<&Expr>>::new();
+    accc_ir::visit::statements(body, &mut |stmt| {
+        if let accc_ir::StmtKind::Assign { place, value } = &stmt.kind
+            && let Some(variable) = place.as_variable()
+        {
+            sources.entry(variable).or_default().push(value);
+        }
+    });
+    let mut motion = Motion {
+        index,
+        sources,
+        unknowns: Vec::new(),
+        work: MAX_WORK,
+    };
+    let Some((step, _)) = motion
+        .place(element)
+        .and_then(|offset| offset.linear_in(INDEX))
+    else {
+        return Stride::Irregular;
+    };
+    match step.as_constant() {
+        Some(0) => Stride::Invariant,
+        Some(elements) => i64::try_from(elements).map_or(Stride::Irregular, Stride::Constant),
+        None => Stride::Symbolic {
+            degree: step.degree(),
+        },
+    }
+}
+
+const INDEX: Atom = Atom(0);
+/// Stands for the ratio of two element sizes.
+const SIZE_RATIO: Atom = Atom(1);
+/// How many times a variable is replaced by its value.
+const MAX_WORK: usize = 200;
+
+struct Motion<'a> {
+    index: VarId,
+    sources: HashMap<VarId, Vec<&'a Expr>>,
+    unknowns: Vec<&'a Expr>,
+    work: usize,
+}
+
+impl<'a> Motion<'a> {
+    fn place(&mut self, place: &'a Expr) -> Option<Poly> {
+        match &place.kind {
+            ExprKind::Variable(_) => Some(Poly::default()),
+            ExprKind::Member { record, .. } => self.place(record),
+            ExprKind::Element { base, subscripts } => {
+                let mut offset = self.value(base)?;
+                for subscript in subscripts {
+                    let position =
+                        &self.value(&subscript.index)? - &self.value(&subscript.dimension.lower)?;
+                    offset = &offset + &(&position * &self.value(&subscript.dimension.stride)?);
+                }
+                Some(offset)
+            }
+            _ => None,
+        }
+    }
+
+    fn value(&mut self, expr: &'a Expr) -> Option<Poly> {
+        let value = match &expr.kind {
+            ExprKind::Int(value) => (*value).into(),
+            ExprKind::Variable(variable) if *variable == self.index => INDEX.into(),
+            ExprKind::Variable(variable) => match self.sources.get(variable).map(Vec::as_slice) {
+                Some(&[value]) if !value.mentions(*variable) => {
+                    self.work = self.work.checked_sub(1)?;
+                    self.value(value)?
+                }
+                _ => self.unknown(expr)?,
+            },
+            ExprKind::AddressOf(place) if matches!(place.kind, ExprKind::Member { .. }) => {
+                &self.place(place)? * &SIZE_RATIO.into()
+            }
+            ExprKind::AddressOf(place) => self.place(place)?,
+            ExprKind::Convert(operand) if !matches!(operand.ty, Type::Float(_)) => {
+                self.value(operand)?
+            }
+            ExprKind::Unary(UnaryOp::Negate, operand) => -&self.value(operand)?,
+            ExprKind::Binary(BinaryOp::Add, a, b) => &self.value(a)? + &self.value(b)?,
+            ExprKind::Binary(BinaryOp::Subtract, a, b) => &self.value(a)? - &self.value(b)?,
+            ExprKind::Binary(BinaryOp::Multiply, a, b) => &self.value(a)? * &self.value(b)?,
+            ExprKind::Binary(BinaryOp::ShiftLeft, a, b) if matches!(b.as_int(), Some(0..40)) => {
+                self.value(a)?.times(1 << b.as_int()?)
+            }
+            _ => self.unknown(expr)?,
+        };
+        value.is_tame().then_some(value)
+    }
+
+    /// An atom for a value that does not follow the index.
+    fn unknown(&mut self, expr: &'a Expr) -> Option<Poly> {
+        let mut seen = syntax::variables_of(expr);
+        let mut pending: Vec<VarId> = seen.iter().copied().collect();
+        while let Some(variable) = pending.pop() {
+            let values = self.sources.get(&variable).into_iter().flatten();
+            let used = values.flat_map(|value| syntax::variables_of(value));
+            pending.extend(used.filter(|used| seen.insert(*used)));
+        }
+        if seen.contains(&self.index) {
+            return None;
+        }
+        let known = self.unknowns.iter().position(|other| *other == expr);
+        let position = known.unwrap_or_else(|| {
+            self.unknowns.push(expr);
+            self.unknowns.len() - 1
+        });
+        Some(Atom(SIZE_RATIO.0 + 1 + position).into())
+    }
+}

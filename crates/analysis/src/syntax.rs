@@ -1,0 +1,166 @@
+//! Questions about the IR that need no more than a walk.
+
+use std::collections::{BTreeSet, HashMap};
+
+use accc_ir::{Expr, ExprKind, Label, Loop, Stmt, StmtKind, VarId, visit};
+
+pub type Variables = BTreeSet<VarId>;
+
+pub fn without_conversions(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Convert(operand) => without_conversions(operand),
+        _ => expr,
+    }
+}
+
+/// The variable, not a part of one, that this statement itself assigns.
+pub fn assigned_variable(stmt: &Stmt) -> Option<VarId> {
+    match &stmt.kind {
+        StmtKind::Assign { place, .. } => place.as_variable(),
+        StmtKind::Loop(counted) => Some(counted.index),
+        StmtKind::Atomic(atomic) => Some(atomic.old),
+        _ => None,
+    }
+}
+
+/// The place that this statement itself stores to.
+pub fn stored_place(stmt: &Stmt) -> Option<&Expr> {
+    match &stmt.kind {
+        StmtKind::Assign { place, .. } => Some(place),
+        StmtKind::Atomic(atomic) if atomic.new.is_some() => Some(&atomic.target),
+        _ => None,
+    }
+}
+
+pub fn assigned_variables(block: &[Stmt]) -> Variables {
+    let mut assigned = Variables::new();
+    visit::statements(block, &mut |stmt| assigned.extend(assigned_variable(stmt)));
+    assigned
+}
+
+pub fn declared_variables(block: &[Stmt]) -> Variables {
+    let mut declared = Variables::new();
+    visit::statements(block, &mut |stmt| {
+        if let StmtKind::Declare { variable, .. } = stmt.kind {
+            declared.insert(variable);
+        }
+    });
+    declared
+}
+
+/// The scalar variable whose address this expression is.
+pub fn addressed_scalar(expr: &Expr) -> Option<VarId> {
+    match &expr.kind {
+        ExprKind::AddressOf(place) if !place.ty.is_aggregate() => place.as_variable(),
+        _ => None,
+    }
+}
+
+/// Scalars that can change other than by assignment: through their address, or atomically.
+pub fn scalars_in_memory(block: &[Stmt]) -> Variables {
+    let mut found = Variables::new();
+    visit::expressions(block, &mut |expr| found.extend(addressed_scalar(expr)));
+    visit::statements(block, &mut |stmt| {
+        if let StmtKind::Atomic(atomic) = &stmt.kind {
+            found.extend(atomic.target.as_variable());
+        }
+    });
+    found
+}
+
+/// Every variable that the block may give a new value as a whole.
+pub fn changed_variables(block: &[Stmt]) -> Variables {
+    &assigned_variables(block) | &scalars_in_memory(block)
+}
+
+pub fn variables_of(expr: &Expr) -> Variables {
+    let mut found = Variables::new();
+    expr.walk(&mut |part| found.extend(part.as_variable()));
+    found
+}
+
+/// The value of each variable that the block assigns in just one place.
+pub fn single_assignments(block: &[Stmt]) -> HashMap<VarId, &Expr> {
+    let mut values = HashMap::new();
+    visit::statements(block, &mut |stmt| {
+        let value = match &stmt.kind {
+            StmtKind::Assign { value, .. } => Some(value),
+            _ => None,
+        };
+        if let Some(variable) = assigned_variable(stmt) {
+            values
+                .entry(variable)
+                .and_modify(|known| *known = None)
+                .or_insert(value);
+        }
+    });
+    let in_memory = scalars_in_memory(block);
+    let direct = values
+        .into_iter()
+        .filter(|(variable, _)| !in_memory.contains(variable));
+    direct
+        .filter_map(|(variable, value)| Some((variable, value?)))
+        .collect()
+}
+
+pub fn jump_targets(stmt: &Stmt) -> Vec<Label> {
+    match &stmt.kind {
+        StmtKind::Goto(label) => vec![*label],
+        StmtKind::Switch { cases, default, .. } => cases
+            .iter()
+            .map(|case| case.label)
+            .chain([*default])
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn labels(block: &[Stmt]) -> BTreeSet<Label> {
+    let mut labels = BTreeSet::new();
+    visit::statements(block, &mut |stmt| {
+        if let StmtKind::Label(label) = stmt.kind {
+            labels.insert(label);
+        }
+    });
+    labels
+}
+
+/// The first jump to a label outside the block.
+pub fn jump_out_of(block: &[Stmt]) -> Option<&Stmt> {
+    let inside = labels(block);
+    find_statement(block, |stmt| {
+        jump_targets(stmt)
+            .iter()
+            .any(|label| !inside.contains(label))
+    })
+}
+
+pub fn find_statement(block: &[Stmt], test: impl Fn(&Stmt) -> bool) -> Option<&Stmt> {
+    let mut found = None;
+    visit::statements(block, &mut |stmt| {
+        if found.is_none() && test(stmt) {
+            found = Some(stmt);
+        }
+    });
+    found
+}
+
+pub fn as_loop(stmt: &Stmt) -> Option<&Loop> {
+    match &stmt.kind {
+        StmtKind::Loop(counted) => Some(counted),
+        _ => None,
+    }
+}
+
+pub fn header(counted: &Loop) -> [&Expr; 3] {
+    [&counted.start, &counted.bound, &counted.step]
+}
+
+/// Whether the expression is made of constants and scalar variables that are not in `changed`.
+pub fn is_invariant(expr: &Expr, changed: &Variables) -> bool {
+    !expr.any(&|part| match &part.kind {
+        ExprKind::Variable(variable) => changed.contains(variable),
+        ExprKind::Element { .. } | ExprKind::Member { .. } | ExprKind::Call { .. } => true,
+        _ => false,
+    })
+}
