@@ -1,7 +1,184 @@
-//! A device made of the host's own memory and cores.
+//! A device made of the host's own memory and processor, which runs the GPU's text as g++ compiles
+//! it. It is as strict and as late as a GPU may be, so that mistakes show: see
+//! `docs/emulated-device.md`.
 
-use super::{Device, Error, Result};
+mod barriers;
+mod constants;
+mod fault;
+mod machine;
+mod memory;
+mod order;
+mod port;
+mod processor;
+mod signals;
+mod streams;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use accc_abi::{Geometry, Kernel};
+
+use self::machine::{Machine, Work};
+use self::memory::Owner;
+use self::streams::Streams;
+use super::{Copying, Device, Error, Event, Memory, Result, Stream};
+
+struct Options {
+    capacity: usize,
+    heap_capacity: usize,
+    seed: u64,
+}
 
 pub fn open() -> Result<Box<dyn Device>> {
-    Err(Error::Other("this build has no emulated device".to_owned()))
+    let options = Options {
+        capacity: size_setting("ACCC_EMULATE_MEMORY")?.unwrap_or(64 << 30),
+        heap_capacity: size_setting("NV_ACC_CUDA_HEAPSIZE")?.unwrap_or(8 << 20),
+        seed: size_setting("ACCC_EMULATE_SEED")?.unwrap_or(0) as u64,
+    };
+    Ok(Box::new(Emulated::new(&options)?))
+}
+
+fn size_setting(name: &str) -> Result<Option<usize>> {
+    let Some(text) = std::env::var_os(name) else {
+        return Ok(None);
+    };
+    let text = text.to_string_lossy();
+    let size = parse_size::Config::new().with_binary().parse_size(&*text);
+    size.map(|size| Some(size as usize))
+        .map_err(|error| Error::Other(format!("{name}={text} is not valid: {error}")))
+}
+
+struct Emulated {
+    capacity: usize,
+    state: Mutex<State>,
+}
+
+struct State {
+    streams: Streams<Work>,
+    machine: Machine,
+}
+
+impl Emulated {
+    fn new(options: &Options) -> Result<Self> {
+        Ok(Self {
+            capacity: options.capacity,
+            state: Mutex::new(State {
+                streams: Streams::default(),
+                machine: Machine::new(options)?,
+            }),
+        })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn submit(&self, work: Work, stream: Stream) -> Result<()> {
+        self.state().streams.submit(work, stream);
+        Ok(())
+    }
+}
+
+impl Device for Emulated {
+    fn name(&self) -> String {
+        "accc emulated device".to_owned()
+    }
+
+    fn multiprocessors(&self) -> u32 {
+        2
+    }
+
+    fn memory(&self) -> Result<Memory> {
+        Ok(Memory {
+            free: self.state().machine.memory.available(),
+            total: self.capacity,
+        })
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Option<usize>> {
+        Ok(self.state().machine.memory.allocate(bytes, Owner::Device))
+    }
+
+    unsafe fn free(&self, address: usize) -> Result<()> {
+        self.state().machine.memory.free(address);
+        Ok(())
+    }
+
+    fn allocate_pinned(&self, bytes: usize) -> Result<usize> {
+        let address = self.state().machine.memory.allocate(bytes, Owner::Pinned);
+        address.ok_or_else(|| Error::Other(format!("cannot pin {bytes} bytes of host memory")))
+    }
+
+    fn owns(&self, address: usize) -> bool {
+        self.state().machine.memory.owner(address) == Some(Owner::Device)
+    }
+
+    fn create_stream(&self) -> Result<Stream> {
+        Ok(self.state().streams.create_stream())
+    }
+
+    fn synchronize(&self, stream: Stream) -> Result<()> {
+        let State { streams, machine } = &mut *self.state();
+        streams.advance(streams.end_of(stream), |work| machine.perform(work))
+    }
+
+    fn is_idle(&self, stream: Stream) -> Result<bool> {
+        let State { streams, machine } = &mut *self.state();
+        let Some(next) = streams.after_next_step(stream) else {
+            return Ok(true);
+        };
+        streams.advance(next, |work| machine.perform(work))?;
+        Ok(false)
+    }
+
+    fn create_event(&self) -> Result<Event> {
+        Ok(self.state().streams.create_event())
+    }
+
+    fn record(&self, event: Event, stream: Stream) -> Result<()> {
+        self.state().streams.record(event, stream);
+        Ok(())
+    }
+
+    fn wait_in_stream(&self, stream: Stream, event: Event) -> Result<()> {
+        self.state().streams.wait(stream, event);
+        Ok(())
+    }
+
+    fn wait_on_host(&self, event: Event) -> Result<()> {
+        let State { streams, machine } = &mut *self.state();
+        match streams.pending(event) {
+            Some(point) => streams.advance(point, |work| machine.perform(work)),
+            None => Ok(()),
+        }
+    }
+
+    fn is_reached(&self, event: Event) -> Result<bool> {
+        Ok(self.state().streams.pending(event).is_none())
+    }
+
+    unsafe fn copy(&self, copying: Copying, stream: Stream) -> Result<()> {
+        self.submit(Work::Copy(copying), stream)
+    }
+
+    unsafe fn zero(&self, address: usize, bytes: usize, stream: Stream) -> Result<()> {
+        self.submit(Work::Zero { address, bytes }, stream)
+    }
+
+    unsafe fn spoil(&self, address: usize, bytes: usize, stream: Stream) -> Result<()> {
+        self.submit(Work::Spoil { address, bytes }, stream)
+    }
+
+    unsafe fn launch(
+        &self,
+        kernel: *mut Kernel,
+        geometry: Geometry,
+        arguments: &[u8],
+        stream: Stream,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for the kernel and its arguments.
+        let work = unsafe { Work::launch(&*kernel, geometry, arguments) }?;
+        self.submit(work, stream)
+    }
 }
