@@ -12,11 +12,6 @@
 template <class T>
 using accc_word = typename accc_choose<(sizeof(T) > 4), unsigned long long, unsigned>::type;
 
-// False for wide types, and for a complex float that straddles two words.
-template <class T> ACCC_INLINE bool accc_within_word(const T *place) {
-    return sizeof(T) <= 8 && (alignof(T) == sizeof(T) || (unsigned long)place % sizeof(T) == 0);
-}
-
 template <class T, class Change> ACCC_INLINE T accc_update_word(T *place, Change change) {
     using Word = accc_word<T>;
     unsigned offset = sizeof(T) < sizeof(Word) ? (unsigned long)place % sizeof(Word) : 0;
@@ -52,9 +47,11 @@ template <class T, class Change> ACCC_INLINE T accc_atomic_update(T *pointer, Ch
         *place = change(old);
         return old;
     }
-    if constexpr (sizeof(T) <= 8)
-        if (accc_within_word(place)) return accc_update_word(place, change);
-    return accc_update_locked(place, change);
+    if constexpr (sizeof(T) > 8) return accc_update_locked(place, change);
+    else if constexpr (alignof(T) == sizeof(T)) return accc_update_word(place, change);
+    // A complex float may straddle two words.
+    else if ((unsigned long)place % sizeof(T)) return accc_update_locked(place, change);
+    else return accc_update_word(place, change);
 }
 
 template <class T> ACCC_INLINE T accc_atomic_load(const T *place) {
