@@ -40,3 +40,6 @@ void accc_rt_fetch(const accc_site *site, const char *name, void *host, const vo
 /* Nonzero if two sections of host memory share no byte, on any target. With a null `second`:
    if no two rows that `first` reaches through pointers do. */
 int accc_rt_disjoint(const accc_item *first, const accc_item *second);
+
+/* How many threads a region may use on the CPU; zero leaves it to OpenMP. */
+unsigned accc_rt_cpu_threads(void);

@@ -1,1 +1,215 @@
 //! Maps analysed regions onto GPU threads and CPU cores.
+//!
+//! Lowering trusts what analysis recorded and proves nothing about dependences itself. It may
+//! always run a parallel loop sequentially, and never the other way round.
+
+mod cores;
+mod device;
+mod gangs;
+mod nest;
+mod privatise;
+mod program;
+mod reduction;
+mod schedule;
+mod sharing;
+mod uses;
+
+use accc_analysis::effects::Effects;
+use accc_ir::{
+    Block, Compute, Construct, ConstructKind, Module, Parallelism, Span, StmtKind, Type, visit,
+};
+use accc_source::Report;
+
+pub use program::*;
+use schedule::Schedule;
+
+/// What to plan for and report on. There is always a plan for the CPU, since `if` may need it.
+#[derive(Clone, Copy, Debug)]
+pub struct Targets {
+    pub device: bool,
+    pub multicore: bool,
+}
+
+struct Lowerer<'m> {
+    module: &'m mut Module,
+    report: &'m mut Report,
+    effects: Effects,
+    /// The procedure that remarks are about.
+    function: String,
+    schedule: Schedule,
+}
+
+/// A region's body with every loop decided: either parallel or sequential.
+struct Version {
+    body: Block,
+    /// Present if each gang runs the whole body, with the reductions across gangs.
+    gang_results: Option<Vec<Partial>>,
+}
+
+pub fn lower(module: &mut Module, targets: Targets, report: &mut Report) -> Program {
+    let effects = Effects::of(module);
+    let mut lowerer = Lowerer {
+        module,
+        report,
+        effects,
+        function: String::new(),
+        schedule: Schedule::default(),
+    };
+    lowerer.lower_functions(targets);
+    let mut program = Program::default();
+    for index in 0..lowerer.module.constructs.len() {
+        let construct = lowerer.module.constructs[index].clone();
+        if let ConstructKind::Compute(compute) = &construct.kind {
+            program
+                .regions
+                .insert(index, lowerer.lower_region(&construct, compute, targets));
+        }
+    }
+    program
+}
+
+impl Lowerer<'_> {
+    /// A routine runs on the thread that calls it, loops and all.
+    fn lower_functions(&mut self, targets: Targets) {
+        for function in self
+            .module
+            .functions
+            .iter()
+            .map(|(id, _)| id)
+            .collect::<Vec<_>>()
+        {
+            let Some(mut body) = self.module.functions[function].body.take() else {
+                continue;
+            };
+            decide_loops(&mut body, |_| Parallelism::Sequential);
+            privatise::privatise_loops(self.module, &self.effects, &mut body);
+            if targets.device {
+                self.function = self.module.functions[function].name.clone();
+                self.schedule.note_loops(&body);
+                self.report_schedule(
+                    self.module.functions[function].span,
+                    "Generating NVIDIA GPU code",
+                );
+            }
+            self.module.functions[function].body = Some(body);
+        }
+    }
+
+    fn lower_region(
+        &mut self,
+        construct: &Construct,
+        compute: &Compute,
+        targets: Targets,
+    ) -> Region {
+        self.function = construct.function.clone();
+        let mut body = compute.body.clone();
+        privatise::privatise_loops(self.module, &self.effects, &mut body);
+        let sharing = self.share(construct, compute, &mut body);
+        privatise::drop_unused_locals(&self.effects, &mut body);
+
+        let outcomes: &[Parallelism] = match compute.overlap_tests.is_empty() {
+            true => &[Parallelism::Parallel],
+            false => &[Parallelism::Parallel, Parallelism::Sequential],
+        };
+        let versions: Vec<Version> = outcomes
+            .iter()
+            .map(|&outcome| self.version(compute, body.clone(), outcome))
+            .collect();
+        let device = targets
+            .device
+            .then(|| self.plan_device(construct, compute, &sharing, &versions));
+
+        let written = uses::Uses::of(&body, &self.effects).written;
+        let results = sharing
+            .shared
+            .intersection(&written)
+            .copied()
+            .chain(
+                compute
+                    .reductions
+                    .iter()
+                    .map(|reduction| reduction.variable),
+            )
+            .collect();
+        let cores = self.module.new_local("cores", Type::I64, construct.span);
+        let mut planned = Vec::new();
+        for version in versions {
+            let has_gang_loop = uses::any_statement(&version.body, gangs::is_shared_among_gangs);
+            let nodes = match version.gang_results {
+                Some(results) => {
+                    let default = if has_gang_loop {
+                        self.module.place(cores, construct.span)
+                    } else {
+                        accc_ir::Expr::int(1, Type::I64, construct.span)
+                    };
+                    self.gangs_on_cores(
+                        version.body,
+                        compute.num_gangs.clone().unwrap_or(default),
+                        results,
+                    )
+                }
+                None => self.on_cores(version.body, cores),
+            };
+            if targets.multicore && planned.is_empty() {
+                self.report_schedule(construct.span, "Generating Multicore code");
+            }
+            self.schedule = Schedule::default();
+            planned.push(nodes);
+        }
+        Region {
+            device,
+            cpu: CpuPlan {
+                cores,
+                results,
+                versions: planned,
+            },
+        }
+    }
+
+    /// The body as it runs when the overlap tests have the given outcome.
+    fn version(&mut self, compute: &Compute, mut body: Block, if_disjoint: Parallelism) -> Version {
+        decide_loops(&mut body, |found| {
+            if found == Parallelism::IfDisjoint {
+                if_disjoint
+            } else {
+                found
+            }
+        });
+        if !self.gangs_are_visible(compute, &mut body) {
+            self.reduce_as_one_gang(compute, &mut body);
+            return Version {
+                body,
+                gang_results: None,
+            };
+        }
+        if compute.num_gangs.as_ref().and_then(accc_ir::Expr::as_int) != Some(1) {
+            self.refuse_gang_routines(&body);
+        }
+        Version {
+            gang_results: Some(self.split_gang_reductions(compute, &mut body)),
+            body,
+        }
+    }
+
+    fn remark(&mut self, code: &'static str, span: Span, text: String) {
+        self.report.remark(code, &self.function, span, text);
+    }
+
+    fn report_schedule(&mut self, span: Span, heading: &str) {
+        self.schedule.report(
+            self.report,
+            self.module.notation,
+            &self.function,
+            span,
+            heading,
+        );
+    }
+}
+
+fn decide_loops(block: &mut Block, decide: impl Fn(Parallelism) -> Parallelism) {
+    visit::statements_mut(block, &mut |stmt| {
+        if let StmtKind::Loop(counted) = &mut stmt.kind {
+            counted.facts.parallelism = decide(counted.facts.parallelism);
+        }
+    });
+}

@@ -1,0 +1,305 @@
+//! Prints kernels, and lists the parameters that the stub must pass them.
+
+use accc_ir::{Loop, Type, VarId};
+use accc_lower::{Launch, Node, Partial, Passing, Shape, Workers};
+
+use crate::Emitter;
+use crate::printer::{Dialect, Printer};
+use crate::types::named;
+
+/// A launch, and the names of its entry points.
+pub struct Kernel<'p> {
+    pub launch: &'p Launch,
+    /// The procedure that it came from.
+    pub function: &'p str,
+    /// With `restrict` pointers, where it has any.
+    pub name: String,
+    /// Without them, for when its arrays turn out to share an allocation.
+    pub aliased_name: Option<String>,
+}
+
+/// One formal parameter of a kernel.
+#[derive(Clone, Copy)]
+pub enum Parameter {
+    Value(VarId),
+    Address(VarId),
+    /// The device's copy of a scalar, or null; its `Value` follows.
+    Copy(VarId),
+    ScratchBase(usize),
+    ScratchBytes(usize),
+    Workspace,
+}
+
+impl Kernel<'_> {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.aliased_name)
+    }
+
+    pub fn is_cooperative(&self) -> bool {
+        self.launch.shape.has_teams() || !self.launch.results.is_empty()
+    }
+
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let variables =
+            self.launch
+                .parameters
+                .iter()
+                .flat_map(|&(variable, passing)| match passing {
+                    Passing::Value => vec![Parameter::Value(variable)],
+                    Passing::Address => vec![Parameter::Address(variable)],
+                    Passing::Loaded => vec![Parameter::Copy(variable), Parameter::Value(variable)],
+                });
+        let scratch = (0..self.launch.scratch.len()).flat_map(|index| {
+            [
+                Parameter::ScratchBase(index),
+                Parameter::ScratchBytes(index),
+            ]
+        });
+        variables
+            .chain(scratch)
+            .chain((!self.launch.results.is_empty()).then_some(Parameter::Workspace))
+            .collect()
+    }
+}
+
+impl Emitter<'_> {
+    pub(crate) fn kernel_text(&self, kernel: &Kernel) -> String {
+        let launch = kernel.launch;
+        let mut out = Printer::new(self, Dialect::Cuda);
+        out.scratch = launch
+            .scratch
+            .iter()
+            .map(|scratch| (scratch.variable, scratch.per_team))
+            .collect();
+        out.indirect = launch
+            .parameters
+            .iter()
+            .filter(|(_, passing)| *passing == Passing::Address)
+            .map(|(variable, _)| *variable)
+            .collect();
+        let formals: Vec<(String, String)> = kernel
+            .parameters()
+            .into_iter()
+            .map(|parameter| out.formal(parameter, launch))
+            .collect();
+        let is_restricted = |parameter: &Parameter| matches!(parameter, Parameter::Value(variable) | Parameter::Address(variable) if launch.restricted.contains(variable));
+        let list = |with_restrict: bool| {
+            let declared =
+                formals
+                    .iter()
+                    .zip(kernel.parameters())
+                    .map(|((spelling, name), parameter)| {
+                        match with_restrict && is_restricted(&parameter) {
+                            true => format!("{spelling}__restrict__ {name}"),
+                            false => named(spelling, name),
+                        }
+                    });
+            declared.collect::<Vec<_>>().join(", ")
+        };
+        let threads = if matches!(launch.shape, Shape::Serial) {
+            1
+        } else {
+            256
+        };
+        out.line("");
+        out.line(self.heading(launch.span));
+        if kernel.aliased_name.is_none() {
+            out.braces(
+                format!("ACCC_KERNEL({threads}, {})({})", kernel.name, list(true)),
+                |out| out.kernel_body(launch),
+            );
+        } else {
+            let body = format!("accc_body_{}", kernel.name);
+            out.braces(
+                format!(
+                    "static __device__ __forceinline__ void {body}({})",
+                    list(false)
+                ),
+                |out| out.kernel_body(launch),
+            );
+            let arguments: Vec<&str> = formals.iter().map(|(_, name)| name.as_str()).collect();
+            for name in kernel.names() {
+                let head = format!(
+                    "ACCC_KERNEL({threads}, {name})({})",
+                    list(*name == kernel.name)
+                );
+                out.braces(head, |out| {
+                    out.line(format!("{body}({});", arguments.join(", ")))
+                });
+            }
+        }
+        kernel.names().for_each(|name| {
+            out.line(format!(
+                "ACCC_ENTRY({name}, {})",
+                self.emulated_symbol(name)
+            ))
+        });
+        out.finish()
+    }
+}
+
+impl<'e> Printer<'e> {
+    /// A parameter's type and name.
+    pub fn formal(&mut self, parameter: Parameter, launch: &Launch) -> (String, String) {
+        let variables = &self.module.variables;
+        match parameter {
+            Parameter::Value(variable) => {
+                (self.spell(&variables[variable].ty), self.name(variable))
+            }
+            Parameter::Address(variable) => (
+                self.pointer_to(&variables[variable].ty),
+                self.name(variable),
+            ),
+            Parameter::Copy(variable) => (
+                self.pointer_to(&variables[variable].ty),
+                format!("accc_copy_{}", self.name(variable)),
+            ),
+            Parameter::ScratchBase(index) => (
+                "char *".to_owned(),
+                format!("accc_scratch_{}", self.name(launch.scratch[index].variable)),
+            ),
+            Parameter::ScratchBytes(index) => (
+                "long".to_owned(),
+                format!("accc_bytes_{}", self.name(launch.scratch[index].variable)),
+            ),
+            Parameter::Workspace => ("char *".to_owned(), "accc_workspace".to_owned()),
+        }
+    }
+
+    fn kernel_body(&mut self, launch: &'e Launch) {
+        for &(variable, _) in launch
+            .parameters
+            .iter()
+            .filter(|(_, passing)| *passing == Passing::Loaded)
+        {
+            let name = self.name(variable);
+            self.line(format!("if (accc_copy_{name}) {name} = *accc_copy_{name};"));
+        }
+        self.device_nodes(&launch.body);
+        let results: Vec<String> = launch
+            .results
+            .iter()
+            .map(|partial| self.grid_result(partial, launch.shape.has_teams()))
+            .collect();
+        if !results.is_empty() {
+            self.line(format!(
+                "accc_grid_reduce(accc_workspace, {});",
+                results.join(", ")
+            ));
+        }
+    }
+
+    fn grid_result(&mut self, partial: &Partial, is_held_by_every_lane: bool) -> String {
+        let (value, identity) = (
+            self.variable(partial.variable),
+            self.operand(&partial.identity),
+        );
+        let value = if is_held_by_every_lane {
+            format!("threadIdx.x == 0 ? {value} : {identity}")
+        } else {
+            value
+        };
+        format!(
+            "accc_reduction({value}, {identity}, {}, {})",
+            self.name(partial.target),
+            self.operator_of(partial)
+        )
+    }
+
+    fn operator_of(&mut self, partial: &Partial) -> String {
+        let [left, right] = partial.operands.map(|operand| self.declaration(operand));
+        format!(
+            "[]({left}, {right}) -> {} {{ return {}; }}",
+            self.spell(&partial.combination.ty),
+            self.expr(&partial.combination)
+        )
+    }
+
+    fn device_nodes(&mut self, nodes: &'e [Node]) {
+        self.nodes(nodes, &|out, node| match node {
+            Node::Spread {
+                over,
+                loops,
+                per_thread,
+                body,
+            } => out.spread(*over, loops, *per_thread, body),
+            Node::Leader { body, broadcast } => {
+                out.braces("if (threadIdx.x == 0)", |out| out.block(body));
+                for &variable in broadcast {
+                    let name = out.variable(variable);
+                    out.line(format!("{name} = accc_team_broadcast({name});"));
+                }
+            }
+            Node::Sync => out.line("accc_team_sync();"),
+            Node::TeamReduce(partial) => {
+                let (name, operator) = (out.variable(partial.variable), out.operator_of(partial));
+                out.line(format!("{name} = accc_team_reduce({name}, {operator});"));
+            }
+            _ => unreachable!("a stub's node in a kernel"),
+        });
+    }
+
+    fn spread(&mut self, over: Workers, loops: &[Loop], per_thread: u32, body: &'e [Node]) {
+        self.braces("", |out| {
+            let indices: Vec<String> = loops.iter().map(|header| out.name(header.index)).collect();
+            for (header, index) in loops.iter().zip(&indices) {
+                let line = format!(
+                    "const long accc_count_{index} = {};",
+                    out.expr(&header.trip_count())
+                );
+                out.line(line);
+            }
+            let total: Vec<String> = indices
+                .iter()
+                .map(|index| format!("accc_count_{index}"))
+                .collect();
+            let distribute = match over {
+                Workers::Threads => format!("accc_over_threads<{per_thread}>"),
+                Workers::Teams => "accc_over_teams".to_owned(),
+                Workers::Lanes => "accc_over_lanes".to_owned(),
+            };
+            out.line(format!(
+                "{distribute}({}, [&](auto accc_flat) {{",
+                total.join(" * ")
+            ));
+            out.indented(|out| {
+                for (level, (header, count)) in loops.iter().zip(&total).enumerate().rev() {
+                    out.define_index(
+                        header,
+                        &if level == 0 {
+                            "accc_flat".to_owned()
+                        } else {
+                            format!("accc_take(accc_flat, {count})")
+                        },
+                    );
+                }
+                out.device_nodes(body);
+            });
+            out.line("});");
+        });
+    }
+
+    /// Works in the index's own type where it can, so that the compiler sees there is no wrap.
+    fn define_index(&mut self, header: &Loop, iteration: &str) {
+        let ty = if matches!(header.start.ty, Type::Int { bytes: 4, .. }) {
+            header.start.ty.clone()
+        } else {
+            Type::I64
+        };
+        let mut value = format!("({}){iteration}", self.spell(&ty));
+        if header.step.as_int() != Some(1) {
+            value = format!(
+                "{value} * {}",
+                self.operand(&header.step.clone().convert(&ty))
+            );
+        }
+        if header.start.as_int() != Some(0) {
+            value = format!(
+                "{} + {value}",
+                self.operand(&header.start.clone().convert(&ty))
+            );
+        }
+        let line = format!("{} = {value};", self.declaration(header.index));
+        self.line(line);
+    }
+}

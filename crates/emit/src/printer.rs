@@ -1,0 +1,169 @@
+//! The state of printing one function, in either dialect.
+
+use std::collections::{BTreeSet, HashMap};
+
+use accc_ir::{Module, Origin, Type, VarId};
+
+use crate::Emitter;
+use crate::names::Namer;
+use crate::types;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    /// GNU C, for the stub and the CPU.
+    C,
+    Cuda,
+}
+
+pub struct Printer<'e> {
+    pub unit: &'e Emitter<'e>,
+    pub module: &'e Module,
+    pub dialect: Dialect,
+    text: String,
+    depth: usize,
+    namer: Namer,
+    names: HashMap<VarId, String>,
+    /// Variables other than arrays whose name is a pointer to them.
+    pub indirect: BTreeSet<VarId>,
+    /// While set, a host variable means the host's own object, as it does in a clause.
+    pub reads_host: bool,
+    /// Locals that live in the launch's workspace, and whether there is one for each team.
+    pub scratch: HashMap<VarId, bool>,
+    /// Variables used so far under their own names, and as the host's objects.
+    pub used: BTreeSet<VarId>,
+    pub used_on_host: BTreeSet<VarId>,
+    pub declared: BTreeSet<VarId>,
+}
+
+impl<'e> Printer<'e> {
+    pub fn new(unit: &'e Emitter<'e>, dialect: Dialect) -> Self {
+        Self {
+            unit,
+            module: unit.module,
+            dialect,
+            text: String::new(),
+            depth: 0,
+            namer: Namer::default(),
+            names: HashMap::new(),
+            indirect: BTreeSet::new(),
+            reads_host: false,
+            scratch: HashMap::new(),
+            used: BTreeSet::new(),
+            used_on_host: BTreeSet::new(),
+            declared: BTreeSet::new(),
+        }
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+
+    pub fn line(&mut self, line: impl AsRef<str>) {
+        self.text.extend(std::iter::repeat_n(
+            "    ",
+            if line.as_ref().is_empty() {
+                0
+            } else {
+                self.depth
+            },
+        ));
+        self.text.push_str(line.as_ref());
+        self.text.push('\n');
+    }
+
+    pub fn indented(&mut self, print: impl FnOnce(&mut Self)) {
+        self.depth += 1;
+        print(self);
+        self.depth -= 1;
+    }
+
+    /// Prints `head {`, the body and `}`.
+    pub fn braces(&mut self, head: impl AsRef<str>, print: impl FnOnce(&mut Self)) {
+        self.line(format!("{} {{", head.as_ref()).trim_start());
+        self.indented(print);
+        self.line("}");
+    }
+
+    /// Prints `body`, and then before it a `prologue`, which can see what the body used.
+    pub fn with_prologue(
+        &mut self,
+        body: impl FnOnce(&mut Self),
+        prologue: impl FnOnce(&mut Self),
+    ) {
+        let start = self.text.len();
+        body(self);
+        let body = self.text.split_off(start);
+        prologue(self);
+        self.text.push_str(&body);
+    }
+
+    pub fn name(&mut self, variable: VarId) -> String {
+        let wanted = &self.module.variables[variable].name;
+        self.names
+            .entry(variable)
+            .or_insert_with(|| self.namer.fresh(wanted))
+            .clone()
+    }
+
+    /// The stub's pointer to a host variable.
+    pub fn host_address(&mut self, variable: VarId) -> String {
+        self.used_on_host.insert(variable);
+        format!("accc_host_{}", self.name(variable))
+    }
+
+    /// The variable as an expression. An array gives its first element's address.
+    pub fn variable(&mut self, variable: VarId) -> String {
+        let declared = &self.module.variables[variable];
+        let (name, is_pointer_to_it) = match &declared.origin {
+            Origin::Constant(_) => (
+                format!(
+                    "(({})accc_constant_{})",
+                    self.pointer_to(&declared.ty),
+                    variable.index()
+                ),
+                true,
+            ),
+            Origin::Host(_) | Origin::Path(_) if self.reads_host => {
+                (self.host_address(variable), true)
+            }
+            Origin::HostValue(_) => {
+                self.used_on_host.insert(variable);
+                (self.name(variable), false)
+            }
+            _ => {
+                self.used.insert(variable);
+                (self.name(variable), self.indirect.contains(&variable))
+            }
+        };
+        if is_pointer_to_it && !matches!(declared.ty, Type::Array { .. }) {
+            format!("(*{name})")
+        } else {
+            name
+        }
+    }
+
+    pub fn spell(&self, ty: &Type) -> String {
+        types::spell(self.module, ty)
+    }
+
+    pub fn pointer_to(&self, ty: &Type) -> String {
+        types::pointer_to(self.module, ty)
+    }
+
+    /// `double x`, without a semicolon.
+    pub fn declaration(&mut self, variable: VarId) -> String {
+        self.declared.insert(variable);
+        let name = self.name(variable);
+        types::declaration(self.module, &self.module.variables[variable].ty, &name)
+    }
+
+    /// `double *x`, where `x` from now on stands for what it points to.
+    pub fn indirect_declaration(&mut self, variable: VarId) -> String {
+        self.declared.insert(variable);
+        self.indirect.insert(variable);
+        types::named(
+            &self.pointer_to(&self.module.variables[variable].ty),
+            &self.name(variable),
+        )
+    }
+}

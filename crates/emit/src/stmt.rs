@@ -1,0 +1,352 @@
+//! Prints statements, and the control flow that every kind of node list shares.
+
+use accc_ir::{
+    Atomic, BinaryOp, Callee, Case, Expr, ExprKind, Label, Loop, LoopTest, Parallelism, Stmt,
+    StmtKind, Type, VarId, visit,
+};
+use accc_lower::Node;
+
+use crate::printer::{Dialect, Printer};
+
+/// A fixed array larger than this could overflow the stack of a CPU thread.
+const LARGEST_ON_CPU_STACK: u64 = 1 << 20;
+
+impl<'e> Printer<'e> {
+    pub fn block(&mut self, block: &[Stmt]) {
+        block.iter().for_each(|stmt| self.stmt(stmt));
+    }
+
+    /// Prints nodes, leaving to `special` those that are particular to a kernel or a stub.
+    pub fn nodes(&mut self, nodes: &'e [Node], special: &impl Fn(&mut Self, &'e Node)) {
+        for node in nodes {
+            match node {
+                Node::Plain(stmt) => self.stmt(stmt),
+                Node::If {
+                    condition,
+                    then,
+                    otherwise,
+                } => self.branch(condition, then, otherwise, |out, side| {
+                    out.nodes(side, special)
+                }),
+                Node::While { condition, body } => {
+                    self.repeat(condition, |out| out.nodes(body, special))
+                }
+                Node::For { header, body } => self.counted(header, |out| out.nodes(body, special)),
+                _ => special(self, node),
+            }
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) {
+        let line = match &stmt.kind {
+            StmtKind::Declare { variable, length } => {
+                return self.declare(*variable, length.as_ref());
+            }
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => return self.branch(condition, then, otherwise, Self::block),
+            StmtKind::Loop(counted) => {
+                return self.counted(counted, |out| out.block(&counted.body));
+            }
+            StmtKind::While { condition, body } => {
+                return self.repeat(condition, |out| out.block(body));
+            }
+            StmtKind::Switch {
+                value,
+                cases,
+                default,
+            } => return self.switch(value, cases, *default),
+            StmtKind::Assign { place, value } => {
+                format!("{} = {};", self.expr(place), self.expr(value))
+            }
+            StmtKind::Evaluate(value) => format!("{};", self.expr(value)),
+            StmtKind::Goto(label) => goto(*label),
+            StmtKind::Label(label) => format!("label_{}:;", label.0),
+            StmtKind::Return(Some(value)) => format!("return {};", self.expr(value)),
+            StmtKind::Return(None) => "return;".to_owned(),
+            StmtKind::Atomic(atomic) => self.atomic(atomic),
+        };
+        self.line(line);
+    }
+
+    /// No declaration has an initialiser where it can be avoided, since C++ cannot jump past one.
+    fn declare(&mut self, variable: VarId, length: Option<&Expr>) {
+        let ty = &self.module.variables[variable].ty;
+        let name = self.name(variable);
+        let on_heap = match (length, ty) {
+            (Some(length), _) => Some(self.as_long(length)),
+            (
+                None,
+                Type::Array {
+                    length: Some(length),
+                    ..
+                },
+            ) if self.dialect == Dialect::C
+                && ty.bytes(&self.module.records) > Some(LARGEST_ON_CPU_STACK) =>
+            {
+                Some(length.to_string())
+            }
+            _ => None,
+        };
+        let line = if let Some(&per_team) = self.scratch.get(&variable) {
+            let owner = if per_team {
+                "accc_team_number"
+            } else {
+                "accc_thread_number"
+            };
+            let declaration = self.indirect_declaration(variable);
+            format!(
+                "{declaration}; {name} = ({})(accc_scratch_{name} + {owner}() * accc_bytes_{name});",
+                self.pointer_to(ty)
+            )
+        } else if let Some(length) = on_heap {
+            let (element, declaration) = (self.spell(ty), self.indirect_declaration(variable));
+            match self.dialect {
+                Dialect::C => format!("ACCC_HEAP_ARRAY({element}, {name}, {length});"),
+                Dialect::Cuda => format!(
+                    "accc_heap_array<{element}> accc_heap_{name}({length}); {declaration} = accc_heap_{name}.data;"
+                ),
+            }
+        } else {
+            format!("{};", self.declaration(variable))
+        };
+        self.line(line);
+    }
+
+    fn branch<'b, T>(
+        &mut self,
+        condition: &Expr,
+        then: &'b [T],
+        otherwise: &'b [T],
+        print: impl Fn(&mut Self, &'b [T]),
+    ) {
+        let head = format!("if ({}) {{", self.expr(condition));
+        self.line(head);
+        self.indented(|out| print(out, then));
+        if !otherwise.is_empty() {
+            self.line("} else {");
+            self.indented(|out| print(out, otherwise));
+        }
+        self.line("}");
+    }
+
+    fn repeat(&mut self, condition: &Expr, body: impl FnOnce(&mut Self)) {
+        let head = format!("while ({})", self.expr(condition));
+        self.braces(head, body);
+    }
+
+    fn counted(&mut self, header: &Loop, body: impl FnOnce(&mut Self)) {
+        let is_fixed = |limit: &Expr| header.rereads_bound || limit.as_int().is_some();
+        if is_fixed(&header.bound) && is_fixed(&header.step) {
+            let limits = [&header.bound, &header.step].map(|limit| self.arithmetic_operand(limit));
+            return self.for_loop(header, limits, body);
+        }
+        self.braces("", |out| {
+            let index = out.name(header.index);
+            let limits = [("bound", &header.bound), ("step", &header.step)].map(|(role, limit)| {
+                let value = out.expr(limit);
+                if is_fixed(limit) {
+                    return value;
+                }
+                let name = format!("accc_{role}_{index}");
+                out.line(format!("const {} {name} = {value};", out.spell(&limit.ty)));
+                name
+            });
+            out.for_loop(header, limits, body);
+        });
+    }
+
+    /// The expression, safe beside a comparison.
+    fn arithmetic_operand(&mut self, expr: &Expr) -> String {
+        use BinaryOp::{Add, Divide, Multiply, Subtract};
+        if matches!(
+            expr.kind,
+            ExprKind::Binary(Add | Subtract | Multiply | Divide, ..)
+        ) {
+            self.expr(expr)
+        } else {
+            self.operand(expr)
+        }
+    }
+
+    fn for_loop(
+        &mut self,
+        header: &Loop,
+        [bound, step]: [String; 2],
+        body: impl FnOnce(&mut Self),
+    ) {
+        let index = self.module.place(header.index, header.start.span);
+        let (counter, compared) = (
+            self.expr(&index),
+            self.operand(&index.convert(&header.bound.ty)),
+        );
+        let test = match (header.test, header.step.as_int()) {
+            (LoopTest::Less, _) => format!("{compared} < {bound}"),
+            (LoopTest::Greater, _) => format!("{compared} > {bound}"),
+            (LoopTest::LessEqual, _) | (LoopTest::Towards, Some(0..)) => {
+                format!("{compared} <= {bound}")
+            }
+            (LoopTest::GreaterEqual, _) | (LoopTest::Towards, Some(_)) => {
+                format!("{compared} >= {bound}")
+            }
+            (LoopTest::Towards, None) => {
+                format!("{step} > 0 ? {compared} <= {bound} : {compared} >= {bound}")
+            }
+        };
+        let advance = if header.step.as_int() == Some(1) {
+            format!("{counter}++")
+        } else {
+            format!("{counter} += {step}")
+        };
+        if self.dialect == Dialect::C && self.may_ignore_dependences(header) {
+            self.line("#pragma GCC ivdep");
+        }
+        let head = format!(
+            "for ({counter} = {}; {test}; {advance})",
+            self.expr(&header.start)
+        );
+        self.braces(head, body);
+    }
+
+    /// Whether a loop's iterations share no memory: privates in memory use one slot in turn.
+    fn may_ignore_dependences(&self, counted: &Loop) -> bool {
+        let mut is_plain = counted.facts.parallelism == Parallelism::Parallel
+            && counted.facts.reductions.is_empty()
+            && !counted.body.is_empty();
+        visit::statements(&counted.body, &mut |stmt| {
+            is_plain &= match &stmt.kind {
+                StmtKind::Declare { variable, .. } => {
+                    !self.module.variables[*variable].ty.is_aggregate()
+                }
+                StmtKind::Assign { place, .. } => place
+                    .as_variable()
+                    .is_none_or(|variable| !self.indirect.contains(&variable)),
+                StmtKind::If { .. } => true,
+                _ => false,
+            };
+        });
+        visit::expressions(&counted.body, &mut |expr| {
+            is_plain &= match &expr.kind {
+                ExprKind::AddressOf(place) => {
+                    place.ty.is_aggregate() || place.as_variable().is_none()
+                }
+                ExprKind::Call {
+                    callee: Callee::Function(_),
+                    ..
+                } => false,
+                _ => true,
+            };
+        });
+        is_plain
+    }
+
+    fn switch(&mut self, value: &Expr, cases: &[Case], default: Label) {
+        self.braces("", |out| {
+            let line = format!(
+                "const {} accc_value = {};",
+                out.spell(&value.ty),
+                out.expr(value)
+            );
+            out.line(line);
+            for case in cases {
+                let [low, high] = [case.values.start(), case.values.end()]
+                    .map(|&end| out.expr(&Expr::int(end, value.ty.clone(), value.span)));
+                let test = if low == high {
+                    format!("accc_value == {low}")
+                } else {
+                    format!("{low} <= accc_value && accc_value <= {high}")
+                };
+                out.line(format!("if ({test}) {}", goto(case.label)));
+            }
+            out.line(goto(default));
+        });
+    }
+
+    fn atomic(&mut self, atomic: &Atomic) -> String {
+        let ty = &atomic.target.ty;
+        let (address, old) = (
+            self.expr(&atomic.target.clone().address()),
+            self.variable(atomic.old),
+        );
+        let is_wide = ty.bytes(&self.module.records) > Some(8);
+        let operation = atomic
+            .new
+            .as_ref()
+            .and_then(|new| native_operation(new, atomic.old));
+        match (self.dialect, &atomic.new, operation) {
+            (Dialect::Cuda, None, _) => format!("{old} = accc_atomic_load({address});"),
+            (Dialect::Cuda, _, Some((name, operand))) => format!(
+                "{old} = accc_atomic_{name}({address}, {});",
+                self.expr(&operand)
+            ),
+            (Dialect::Cuda, Some(new), None) => {
+                let (spelling, new) = (self.spell(ty), self.expr(new));
+                format!(
+                    "{old} = accc_atomic_update({address}, [&]({spelling} {old}) -> {spelling} {{ return {new}; }});"
+                )
+            }
+            (Dialect::C, None, _) if is_wide => {
+                format!("ACCC_LOCKED_UPDATE({address}, {old}, {old});")
+            }
+            (Dialect::C, None, _) => format!("__atomic_load({address}, &{old}, __ATOMIC_SEQ_CST);"),
+            (Dialect::C, _, Some((name @ ("add" | "and" | "or" | "xor"), operand)))
+                if ty.is_integer() && !is_wide =>
+            {
+                format!(
+                    "{old} = __atomic_fetch_{name}({address}, {}, __ATOMIC_SEQ_CST);",
+                    self.expr(&operand)
+                )
+            }
+            (Dialect::C, Some(new), _) => format!(
+                "ACCC_{}_UPDATE({address}, {old}, {});",
+                if is_wide { "LOCKED" } else { "ATOMIC" },
+                self.expr(new)
+            ),
+        }
+    }
+}
+
+fn goto(label: Label) -> String {
+    format!("goto label_{};", label.0)
+}
+
+/// The hardware's name for an atomic update, and its operand, where it has one.
+fn native_operation(new: &Expr, old: VarId) -> Option<(&'static str, Expr)> {
+    if !new.mentions(old) {
+        return Some(("exchange", new.clone()));
+    }
+    let ExprKind::Binary(op, left, right) = &new.kind else {
+        return None;
+    };
+    let operand = match (
+        left.as_variable() == Some(old),
+        right.as_variable() == Some(old),
+    ) {
+        (true, _) if !right.mentions(old) => right,
+        (_, true) if !left.mentions(old) && *op != BinaryOp::Subtract => left,
+        _ => return None,
+    };
+    let name = match (op, &new.ty) {
+        (_, Type::Bool | Type::Complex(_) | Type::Pointer(_)) => return None,
+        (BinaryOp::Subtract, _) => {
+            return Some((
+                "add",
+                Expr::new(
+                    ExprKind::Unary(accc_ir::UnaryOp::Negate, operand.clone()),
+                    new.ty.clone(),
+                    new.span,
+                ),
+            ));
+        }
+        (BinaryOp::Add, _) => "add",
+        (BinaryOp::Min, _) => "min",
+        (BinaryOp::Max, _) => "max",
+        (BinaryOp::BitAnd, _) => "and",
+        (BinaryOp::BitOr, _) => "or",
+        (BinaryOp::BitXor, _) => "xor",
+        _ => return None,
+    };
+    Some((name, Expr::clone(operand)))
+}

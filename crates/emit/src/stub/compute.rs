@@ -1,0 +1,297 @@
+//! Prints a compute construct's stub: launches on a device, and the region itself on the CPU.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use accc_abi::{TARGET_HOST, TARGET_MULTICORE};
+use accc_ir::{Compute, Construct, Expr, Origin, VarId};
+use accc_lower::{CpuPlan, DevicePlan, Launch, Node, Partial, Region, Residence, Shape};
+
+use crate::kernel::Parameter;
+use crate::printer::Printer;
+use crate::types::named;
+
+type Residences = BTreeMap<VarId, Residence>;
+
+fn device_address(residence: Residence) -> String {
+    let (Residence::Translated(item) | Residence::Device(item) | Residence::Either(item)) =
+        residence;
+    format!("accc_items[{item}].device")
+}
+
+impl<'e> Printer<'e> {
+    pub(super) fn compute(&mut self, construct: &Construct, compute: &Compute, region: &'e Region) {
+        if !compute.overlap_tests.is_empty() {
+            self.overlap_tests(&compute.overlap_tests);
+        }
+        construct.waits.iter().for_each(|queues| self.wait(queues));
+        let needs_cpu = construct.condition.is_some()
+            || self.unit.targets & (TARGET_MULTICORE | TARGET_HOST) != 0;
+        if let Some(plan) = &region.device {
+            self.braces("if (accc_enabled && accc_on_device(&accc_here))", |out| {
+                out.on_device(plan);
+                out.line("return;");
+            });
+        }
+        if needs_cpu {
+            self.on_cpu(&region.cpu);
+        }
+    }
+
+    /// Prints each version under the test that chooses it.
+    fn versions<T>(&mut self, versions: &'e [T], print: impl Fn(&mut Self, &'e T)) {
+        let heads: &[&str] = if versions.len() > 1 {
+            &["if (accc_disjoint)", "else"]
+        } else {
+            &[""]
+        };
+        for (head, version) in heads.iter().zip(versions) {
+            self.reads_host = false;
+            self.used.clear();
+            self.declared.clear();
+            self.braces(head, |out| print(out, version));
+        }
+    }
+
+    /// Declares the region's own name for each variable that it used and did not declare.
+    fn bind_variables(&mut self, residence: &Residences) {
+        for variable in &self.used - &self.declared {
+            let declared = &self.module.variables[variable];
+            let is_host = declared.origin != Origin::Local;
+            let line = match residence.get(&variable) {
+                Some(&place) if declared.ty.is_aggregate() => format!(
+                    "{} = {};",
+                    self.indirect_declaration(variable),
+                    device_address(place)
+                ),
+                Some(&place @ Residence::Translated(_)) => format!(
+                    "{} = {};",
+                    self.declaration(variable),
+                    device_address(place)
+                ),
+                _ if declared.ty.is_aggregate() || self.indirect.contains(&variable) => {
+                    format!(
+                        "{} = {};",
+                        self.indirect_declaration(variable),
+                        self.host_address(variable)
+                    )
+                }
+                _ if is_host => format!(
+                    "{} = *{};",
+                    self.declaration(variable),
+                    self.host_address(variable)
+                ),
+                _ => format!("{} = 0;", self.declaration(variable)),
+            };
+            self.line(line);
+        }
+    }
+
+    fn host_records(&self) -> BTreeSet<VarId> {
+        self.unit.host_records.clone()
+    }
+
+    fn on_device(&mut self, plan: &'e DevicePlan) {
+        let count = self.items(plan.items.iter().map(|(item, usage)| (item, *usage)), None);
+        self.line(format!(
+            "accc_rt_compute_begin(&accc_here, accc_items, {count}, accc_queue);"
+        ));
+        self.versions(&plan.versions, |out, version| {
+            let residence = &version.residence;
+            out.indirect = out.host_records();
+            out.indirect.extend(
+                residence
+                    .keys()
+                    .filter(|variable| out.module.variables[**variable].ty.is_aggregate()),
+            );
+            let steering = |out: &mut Self, node: &'e Node| match node {
+                Node::Fetch(variable) => out.fetch(*variable, residence[variable]),
+                Node::Launch(launch) => out.braces("", |out| out.launch(launch, residence)),
+                _ => unreachable!("a kernel's node in a stub"),
+            };
+            out.with_prologue(
+                |out| out.nodes(&version.body, &steering),
+                |out| out.bind_variables(residence),
+            );
+        });
+        self.line(format!(
+            "accc_rt_compute_end(&accc_here, accc_items, {count}, accc_queue);"
+        ));
+    }
+
+    fn fetch(&mut self, variable: VarId, residence: Residence) {
+        let (name, device) = (self.variable(variable), device_address(residence));
+        let label = crate::names::quoted(&self.module.variables[variable].name);
+        self.line(format!("if ({device}) accc_rt_fetch(&accc_here, {label}, &{name}, {device}, sizeof {name}, accc_queue);"));
+    }
+
+    fn launch(&mut self, launch: &Launch, residence: &Residences) {
+        let (number, kernel) = self.unit.kernel_of(launch);
+        let geometry = self.geometry(launch);
+        self.line(format!("accc_geometry accc_grid = {geometry};"));
+        if !launch.scratch.is_empty() || !launch.results.is_empty() {
+            let scratch: Vec<String> = launch
+                .scratch
+                .iter()
+                .map(|scratch| {
+                    format!(
+                        "{{{}, {}}}",
+                        self.expr(&scratch.bytes),
+                        u8::from(scratch.per_team)
+                    )
+                })
+                .collect();
+            let may_shrink = u8::from(!matches!(launch.shape, Shape::Gangs { gangs: Some(_), .. }));
+            self.line(format!(
+                "accc_scratch accc_locals[] = {{{}}};",
+                scratch.join(", ")
+            ));
+            self.line(format!(
+                "char *accc_workspace = accc_reserve(&accc_here, &accc_grid, {may_shrink}, {}, accc_locals, {}, accc_queue);",
+                launch.results.len(),
+                scratch.len()
+            ));
+        }
+        let (mut fields, mut values) = (String::new(), Vec::new());
+        for parameter in kernel.parameters() {
+            let (spelling, name) = self.formal(parameter, launch);
+            fields += &format!("{}; ", named(&spelling, &name));
+            values.push(match parameter {
+                Parameter::Value(variable) => self.variable(variable),
+                Parameter::Address(variable) | Parameter::Copy(variable) => {
+                    match residence.get(&variable) {
+                        Some(&place) => device_address(place),
+                        None => self.host_address(variable),
+                    }
+                }
+                Parameter::ScratchBase(index) => format!("accc_locals[{index}].base"),
+                Parameter::ScratchBytes(index) => format!("accc_locals[{index}].bytes"),
+                Parameter::Workspace => "accc_workspace".to_owned(),
+            });
+        }
+        self.line(format!(
+            "struct accc_layout {{ {fields}char accc_end[0]; }} accc_arguments = {{{}}};",
+            values.join(", ")
+        ));
+        let apart: Vec<String> = launch
+            .apart
+            .iter()
+            .map(|(first, second)| {
+                format!("accc_apart(&accc_items[{first}], &accc_items[{second}])")
+            })
+            .collect();
+        let variant = if apart.is_empty() {
+            "0".to_owned()
+        } else {
+            format!("!({})", apart.join(" && "))
+        };
+        self.line(format!(
+            "accc_rt_launch(&accc_kernel_{number}[{variant}], accc_grid, &accc_arguments, __builtin_offsetof(struct accc_layout, accc_end), accc_queue);"
+        ));
+    }
+
+    fn geometry(&mut self, launch: &Launch) -> String {
+        let reduces = u8::from(!launch.results.is_empty());
+        let mut hint = |count: &Option<Expr>| {
+            count
+                .as_ref()
+                .map_or("-1".to_owned(), |count| self.as_long(count))
+        };
+        match &launch.shape {
+            Shape::Serial => "{1, 1, 1}".to_owned(),
+            Shape::Threads {
+                iterations,
+                per_thread,
+            } => format!(
+                "accc_for_threads(&accc_here, {}, {per_thread}, {reduces})",
+                hint(iterations)
+            ),
+            Shape::Teams { iterations, lanes } => format!(
+                "accc_for_teams(&accc_here, {}, {}, {reduces})",
+                hint(iterations),
+                hint(lanes)
+            ),
+            Shape::Gangs { gangs, lanes } => format!(
+                "accc_for_gangs(&accc_here, {}, {})",
+                hint(gangs),
+                hint(lanes)
+            ),
+        }
+    }
+
+    fn on_cpu(&mut self, plan: &'e CpuPlan) {
+        let cores = self.name(plan.cores);
+        self.line(format!(
+            "const long {cores} = accc_cores(&accc_here, accc_enabled);"
+        ));
+        self.versions(&plan.versions, |out, nodes| {
+            out.indirect = &out.host_records() | &plan.results;
+            out.declared.insert(plan.cores);
+            out.with_prologue(
+                |out| out.cpu_nodes(nodes, &cores),
+                |out| out.bind_variables(&Residences::new()),
+            );
+        });
+    }
+
+    fn cpu_nodes(&mut self, nodes: &'e [Node], cores: &str) {
+        self.nodes(nodes, &|out, node| {
+            let Node::Cores {
+                gang,
+                gangs,
+                results,
+                body,
+            } = node
+            else {
+                unreachable!("a device's node on the CPU")
+            };
+            out.braces("", |out| out.cores(*gang, *gangs, results, body, cores));
+        });
+    }
+
+    /// Partials combine in the gangs' order, so a result does not depend on which finishes first.
+    fn cores(
+        &mut self,
+        gang: VarId,
+        gangs: VarId,
+        results: &[Partial],
+        body: &'e [Node],
+        cores: &str,
+    ) {
+        let (counter, count) = (self.name(gang), self.variable(gangs));
+        let each_gang = format!(
+            "for ({} = 0; {counter} < {count}; {counter}++)",
+            self.declaration(gang)
+        );
+        for partial in results {
+            let line = format!(
+                "ACCC_HEAP_ARRAY({}, accc_parts_{}, {count});",
+                self.spell(&partial.identity.ty),
+                self.name(partial.variable)
+            );
+            self.line(line);
+        }
+        self.line(format!(
+            "#pragma omp parallel for schedule(static, 1) num_threads({cores}) if({count} > 1)"
+        ));
+        self.braces(&each_gang, |out| {
+            out.cpu_nodes(body, cores);
+            for partial in results {
+                let name = out.name(partial.variable);
+                out.line(format!("accc_parts_{name}[{counter}] = {name};"));
+            }
+        });
+        for partial in results {
+            self.braces(&each_gang, |out| {
+                let [left, right] = partial.operands.map(|operand| out.declaration(operand));
+                let (target, part, combined) = (
+                    out.variable(partial.target),
+                    out.name(partial.variable),
+                    out.expr(&partial.combination),
+                );
+                out.line(format!("{left} = {target};"));
+                out.line(format!("{right} = accc_parts_{part}[{counter}];"));
+                out.line(format!("{target} = {combined};"));
+            });
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Prints data clauses and overlap tests as the runtime's `accc_item`s.
+
+use accc_ir::{DataAction, DataItem, Extent, Origin, OverlapTest, Section};
+use accc_lower::ItemUse;
+
+use crate::names::quoted;
+use crate::printer::Printer;
+
+impl Printer<'_> {
+    /// Declares `accc_items`, and gives their number.
+    pub(super) fn items<'i>(
+        &mut self,
+        items: impl Iterator<Item = (&'i DataItem, ItemUse)>,
+        flag: Option<&str>,
+    ) -> usize {
+        let mut count = 0;
+        self.line("accc_item accc_items[] = {");
+        self.indented(|out| {
+            for (item, usage) in items {
+                let line = out.item(item, usage, flag);
+                out.line(line);
+                count += 1;
+            }
+        });
+        self.line("};");
+        count
+    }
+
+    fn item(&mut self, item: &DataItem, usage: ItemUse, flag: Option<&str>) -> String {
+        let action = match (usage, item.action) {
+            (ItemUse::Find, _) => "FIND",
+            (ItemUse::Private, _) => "PRIVATE",
+            (ItemUse::FirstPrivate, _) => "FIRST_PRIVATE",
+            (_, DataAction::Copy) => "COPY",
+            (_, DataAction::CopyIn) => "COPY_IN",
+            (_, DataAction::CopyOut) => "COPY_OUT",
+            (_, DataAction::Create) => "CREATE",
+            (_, DataAction::Present | DataAction::DevicePointer) => "PRESENT",
+            (_, DataAction::Delete) => "DELETE",
+            (_, DataAction::UpdateSelf) => "UPDATE_SELF",
+            (_, DataAction::UpdateDevice) => "UPDATE_DEVICE",
+        };
+        let extent = match item.section.extent {
+            Extent::Exact => None,
+            Extent::UpperBound => Some("ACCC_FLAG_UPPER_BOUND"),
+            Extent::Unknown => Some("ACCC_FLAG_UNKNOWN_EXTENT"),
+        };
+        let flags = [
+            flag,
+            extent,
+            item.implicit.then_some("ACCC_FLAG_IMPLICIT"),
+            (usage == ItemUse::Result).then_some("ACCC_FLAG_RESULT"),
+        ];
+        let flags: Vec<&str> = flags.into_iter().flatten().collect();
+        let mut fields = format!(
+            ".name = {}, .action = ACCC_ACTION_{action}, {}",
+            quoted(&item.text),
+            self.section(&item.section)
+        );
+        if !flags.is_empty() {
+            fields += &format!(", .flags = {}", flags.join(" | "));
+        }
+        if let Some(pointer) = &item.pointer {
+            // A path's address is already worked out, with its null parents allowed for.
+            let is_path = item.is_direct
+                && matches!(self.module.variables[item.variable].origin, Origin::Path(_));
+            fields += &format!(
+                ", .pointer = (void **){}",
+                if is_path {
+                    self.host_address(item.variable)
+                } else {
+                    self.operand(pointer)
+                }
+            );
+        }
+        format!("{{{fields}}},")
+    }
+
+    fn section(&mut self, section: &Section) -> String {
+        let ranges: Vec<String> = section
+            .ranges
+            .iter()
+            .map(|range| {
+                let [start, count, stride] = [&range.start, &range.count, &range.stride_bytes]
+                    .map(|part| self.as_long(part));
+                format!(
+                    "{{{start}, {count}, {stride}, {}}}",
+                    u8::from(range.holds_pointers)
+                )
+            })
+            .collect();
+        let fields = format!(
+            ".base = (void *){}, .element_bytes = {}",
+            self.operand(&section.base),
+            section.element_bytes
+        );
+        match ranges.len() {
+            0 => fields,
+            rank => format!(
+                "{fields}, .rank = {rank}, .ranges = (accc_range[]){{{}}}",
+                ranges.join(", ")
+            ),
+        }
+    }
+
+    /// Declares `accc_disjoint`, which is true if every test passes.
+    pub(super) fn overlap_tests(&mut self, tests: &[OverlapTest]) {
+        self.line("int accc_disjoint = 1;");
+        for test in tests {
+            let first = format!("&(accc_item){{{}}}", self.section(&test.first));
+            let second = test.second.as_ref().map_or("0".to_owned(), |second| {
+                format!("&(accc_item){{{}}}", self.section(second))
+            });
+            let in_place = match &test.second {
+                Some(second) if test.same_base_is_safe => format!(
+                    "(void *){} == (void *){} || ",
+                    self.operand(&test.first.base),
+                    self.operand(&second.base)
+                ),
+                _ => String::new(),
+            };
+            self.line(format!(
+                "accc_disjoint = accc_disjoint && ({in_place}accc_rt_disjoint({first}, {second}));"
+            ));
+        }
+    }
+}

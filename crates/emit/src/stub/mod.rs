@@ -1,0 +1,211 @@
+//! Prints the C that the user's code calls in place of each directive.
+
+mod compute;
+mod items;
+mod unit;
+
+use accc_ir::{
+    Construct, ConstructKind, DataAction, Expr, ExprKind, Origin, Span, StubCall, VarId,
+};
+use accc_lower::ItemUse;
+
+use crate::Emitter;
+use crate::names::quoted;
+use crate::printer::{Dialect, Printer};
+use crate::types::named;
+
+/// A construct's stub, and how to call it.
+pub struct Stub {
+    pub call: StubCall,
+    pub text: String,
+}
+
+impl Emitter<'_> {
+    pub(crate) fn site(&self, function: &str, span: Span) -> String {
+        let location = self.map.locate(span);
+        format!(
+            "{{{}, {}, {}}}",
+            quoted(location.file),
+            quoted(function),
+            location.line
+        )
+    }
+
+    pub(crate) fn stub(&self, index: usize) -> Stub {
+        let construct = &self.module.constructs[index];
+        // Fortran allows a name 63 characters.
+        let function: String = crate::names::identifier(&construct.function)
+            .to_lowercase()
+            .chars()
+            .take(20)
+            .collect();
+        let name = format!(
+            "accc_{function}_{}_{index}_{:016x}",
+            self.map.locate(construct.span).line,
+            self.fingerprint
+        );
+        let mut arguments = Vec::new();
+        let mut out = Printer::new(self, Dialect::C);
+        out.line("");
+        out.line(self.heading(construct.span));
+        // Weak, since one source may be compiled into two objects of a program.
+        out.braces(
+            format!(
+                "__attribute__((weak, visibility(\"hidden\"))) void {name}_(const long *accc_words)"
+            ),
+            |out| {
+                out.line(format!(
+                    "static const accc_site accc_here = {};",
+                    self.site(&construct.function, construct.span)
+                ));
+                out.with_prologue(
+                    |out| out.construct(index, construct),
+                    |out| arguments = out.unpack_words(),
+                );
+            },
+        );
+        let end = matches!(construct.kind, ConstructKind::Data).then(|| format!("{name}_end"));
+        if let Some(end) = &end {
+            out.braces(
+                format!("__attribute__((weak, visibility(\"hidden\"))) void {end}_(void)"),
+                |out| out.line("accc_rt_data_end();"),
+            );
+        }
+        Stub {
+            call: StubCall {
+                name,
+                arguments,
+                end,
+            },
+            text: out.finish(),
+        }
+    }
+}
+
+impl<'e> Printer<'e> {
+    fn construct(&mut self, index: usize, construct: &'e Construct) {
+        self.reads_host = true;
+        let condition = construct
+            .condition
+            .as_ref()
+            .map_or("1".to_owned(), |condition| self.expr(condition));
+        let queue = construct
+            .queue
+            .as_ref()
+            .map_or("ACCC_QUEUE_SYNC".to_owned(), |queue| self.as_long(queue));
+        self.line(format!("const int accc_enabled = {condition};"));
+        self.line(format!("const long accc_queue = {queue};"));
+        let (entry_point, flags) = match &construct.kind {
+            ConstructKind::Compute(compute) => {
+                return self.compute(construct, compute, &self.unit.program.regions[&index]);
+            }
+            ConstructKind::Wait => {
+                return self.braces("if (accc_enabled)", |out| {
+                    out.wait(construct.waits.as_deref().unwrap_or_default())
+                });
+            }
+            ConstructKind::Data => ("data_begin", None),
+            ConstructKind::EnterData => ("enter_data", None),
+            ConstructKind::ExitData { finalize } => {
+                ("exit_data", finalize.then_some("ACCC_FLAG_FINALIZE"))
+            }
+            ConstructKind::Update { if_present } => {
+                ("update", if_present.then_some("ACCC_FLAG_IF_PRESENT"))
+            }
+        };
+        self.braces("if (accc_enabled)", |out| {
+            construct.waits.iter().for_each(|queues| out.wait(queues));
+            let moved = construct
+                .data
+                .iter()
+                .filter(|item| item.action != DataAction::DevicePointer);
+            let count = out.items(moved.map(|item| (item, ItemUse::Clause)), flags);
+            out.line(format!(
+                "accc_rt_{entry_point}(&accc_here, accc_items, {count}, accc_queue);"
+            ));
+        });
+        if matches!(construct.kind, ConstructKind::Data) {
+            self.braces("else", |out| {
+                out.line("accc_rt_data_begin(&accc_here, 0, 0, accc_queue);")
+            });
+        }
+    }
+
+    fn wait(&mut self, queues: &[Expr]) {
+        let list: Vec<String> = queues.iter().map(|queue| self.as_long(queue)).collect();
+        let array = if list.is_empty() {
+            "0".to_owned()
+        } else {
+            format!("(const long[]){{{}}}", list.join(", "))
+        };
+        self.line(format!(
+            "accc_rt_wait(&accc_here, {array}, {}, accc_queue);",
+            list.len()
+        ));
+    }
+
+    /// Declares the host variables that were used, and gives those that the caller must pass.
+    fn unpack_words(&mut self) -> Vec<VarId> {
+        self.reads_host = true;
+        let (mut arguments, mut done) = (Vec::new(), std::collections::BTreeSet::new());
+        for variable in self.used_on_host.clone() {
+            self.unpack(variable, &mut arguments, &mut done);
+        }
+        arguments
+    }
+
+    fn unpack(
+        &mut self,
+        variable: VarId,
+        arguments: &mut Vec<VarId>,
+        done: &mut std::collections::BTreeSet<VarId>,
+    ) {
+        if !done.insert(variable) {
+            return;
+        }
+        let declared = &self.module.variables[variable];
+        let (pointer, word) = (
+            self.pointer_to(&declared.ty),
+            format!("accc_words[{}]", arguments.len()),
+        );
+        let line = match &declared.origin {
+            Origin::Host(_) => {
+                arguments.push(variable);
+                format!(
+                    "{} = ({pointer}){word};",
+                    named(&pointer, &self.host_address(variable))
+                )
+            }
+            Origin::HostValue(_) => {
+                arguments.push(variable);
+                format!("const {} = {word};", self.declaration(variable))
+            }
+            Origin::Path(place) => {
+                let mut parents = Vec::new();
+                place.walk(&mut |part| match &part.kind {
+                    ExprKind::Variable(operand) => self.unpack(*operand, arguments, done),
+                    ExprKind::Element { base, .. }
+                        if !matches!(base.kind, ExprKind::AddressOf(_)) =>
+                    {
+                        parents.push(&**base)
+                    }
+                    _ => {}
+                });
+                let guard: String = parents
+                    .iter()
+                    .rev()
+                    .map(|parent| {
+                        format!("!{} ? ({pointer})&accc_nothing : ", self.operand(parent))
+                    })
+                    .collect();
+                format!(
+                    "{} = {guard}{};",
+                    named(&pointer, &self.host_address(variable)),
+                    self.expr(&place.clone().address())
+                )
+            }
+            Origin::Local | Origin::Constant(_) => return,
+        };
+        self.line(line);
+    }
+}

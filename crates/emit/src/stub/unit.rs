@@ -1,0 +1,106 @@
+//! Prints the whole stub file: the tables that describe an object to the runtime, then the stubs.
+
+use std::os::unix::ffi::OsStrExt;
+
+use accc_abi::{TARGET_EMULATE, VERSION};
+
+use crate::functions::symbol_part;
+use crate::names::quoted;
+use crate::printer::{Dialect, Printer};
+use crate::{Emitter, Image};
+
+impl Emitter<'_> {
+    /// C for gcc, with OpenMP on. It embeds the images from their files.
+    pub fn stub_source(&self, images: &[Image]) -> String {
+        let mut out = Printer::new(self, Dialect::C);
+        out.line(format!(
+            "// Host code that accc generated from {}.",
+            quoted(self.map.path())
+        ));
+        out.line("#include \"accc_stub.h\"");
+        for name in &self.callees.library {
+            out.line(format!(
+                "#ifndef accc_{name}\n#define accc_{name} __builtin_{name}\n#endif"
+            ));
+        }
+        out.line(self.shared_definitions(Dialect::C));
+        self.unit_tables(&mut out, images);
+        self.kernel_tables(&mut out);
+        out.finish()
+            + &self
+                .stubs
+                .iter()
+                .map(|stub| stub.text.as_str())
+                .collect::<String>()
+    }
+
+    fn unit_tables(&self, out: &mut Printer, images: &[Image]) {
+        let mut listed = String::new();
+        for (index, image) in images.iter().enumerate() {
+            out.line(format!(
+                "ACCC_EMBED(accc_image_{index}, {});",
+                quoted(quoted(image.path.as_os_str().as_bytes()))
+            ));
+            listed += &format!(
+                "{{accc_image_{index}, {}, {}}}, ",
+                image.length, image.capability
+            );
+        }
+        out.line(format!(
+            "static const accc_image accc_images[] = {{{listed}}};"
+        ));
+
+        // The name of each routine is itself a symbol, so that the host linker finds its object.
+        let (mut exports, mut imports) = (String::new(), String::new());
+        for &id in self.callees.functions.iter().filter(|_| self.has_device()) {
+            let function = &self.module.functions[id];
+            let marker = format!("accc_device_routine_{}", symbol_part(&function.symbol));
+            if function.body.is_none() {
+                out.line(format!("extern const char {marker}[];"));
+                imports += &format!("{marker}, ");
+            } else if function.exported {
+                out.line(format!(
+                    "const char {marker}[] = {};",
+                    quoted(self.function_name(id, Dialect::Cuda))
+                ));
+                exports += &format!("{marker}, ");
+            }
+        }
+        out.line(format!(
+            "static const char *const accc_exports[] = {{{exports}0}};"
+        ));
+        out.line(format!(
+            "static const char *const accc_imports[] = {{{imports}0}};"
+        ));
+        out.line(format!(
+            "static accc_unit accc_this_unit = {{{VERSION}, {}, {}, accc_images, {}, accc_exports, accc_imports}};",
+            self.targets,
+            quoted(self.map.path()),
+            images.len()
+        ));
+        // Before the program's own constructors, which may already use directives.
+        out.line("__attribute__((constructor(101))) static void accc_register(void) { accc_rt_register(&accc_this_unit); }");
+    }
+
+    fn kernel_tables(&self, out: &mut Printer) {
+        for (number, kernel) in self.kernels.iter().enumerate() {
+            let site = self.site(kernel.function, kernel.launch.span);
+            let mut variants = String::new();
+            for name in kernel.names() {
+                let mut emulated = "0".to_owned();
+                if self.targets & TARGET_EMULATE != 0 {
+                    emulated = self.emulated_symbol(name);
+                    out.line(format!("void {emulated}(const void *);"));
+                }
+                variants += &format!(
+                    "\n    {{&accc_this_unit, {}, {site}, {emulated}, {}}},",
+                    quoted(name),
+                    u8::from(kernel.is_cooperative())
+                );
+            }
+            out.line(format!(
+                "static accc_kernel accc_kernel_{number}[] = {{{variants}\n}};"
+            ));
+        }
+    }
+}

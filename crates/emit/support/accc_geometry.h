@@ -1,0 +1,98 @@
+/* Chooses a launch's grid from trip counts, where a negative count means that it is not known. */
+#pragma once
+
+enum {
+    ACCC_BLOCK = 256,
+    ACCC_WARP = 32,
+    /* Blocks of ACCC_BLOCK threads that fill one multiprocessor. */
+    ACCC_RESIDENT = 8,
+    /* Enough waves of blocks that the last, partial one hardly counts. */
+    ACCC_WAVES = 4,
+    /* What accc_grid_reduce needs for each block and result. */
+    ACCC_PARTIAL_BYTES = 32,
+};
+
+/* Private arrays may take this much before the launch gets fewer threads. */
+#define ACCC_SCRATCH_BUDGET (1l << 30)
+
+/* Storage for one local, for each thread or each team. */
+typedef struct {
+    long bytes;
+    int per_team;
+    char *base;
+} accc_scratch;
+
+static inline long accc_divide_up(long count, long size) { return (count + size - 1) / size; }
+
+static inline long accc_power_of_two(long at_least, long at_most)
+{
+    long power = 1;
+    while (power < at_least && power < at_most)
+        power *= 2;
+    return power;
+}
+
+/* Every block of a reduction leaves a partial for the last one to read, so there are few. */
+static inline unsigned accc_blocks(long wanted, long multiprocessors, int reduces)
+{
+    long enough = multiprocessors * ACCC_RESIDENT * ACCC_WAVES;
+    if (wanted < 0 || (reduces && wanted > enough))
+        return enough;
+    return accc_max(1l, accc_min(wanted, 0x7fffffffl));
+}
+
+static inline accc_geometry accc_for_threads(const accc_site *site, long iterations, int per_thread,
+                                             int reduces)
+{
+    long multiprocessors = accc_rt_multiprocessors(site), lanes = ACCC_BLOCK;
+    if (iterations < 0)
+        return (accc_geometry){accc_blocks(-1, multiprocessors, reduces), lanes, 1};
+    /* A few long iterations run best on as many multiprocessors as they can reach. */
+    if (per_thread == 1)
+        while (lanes > ACCC_WARP && iterations < lanes * multiprocessors * 2)
+            lanes /= 2;
+    if (iterations <= multiprocessors * ACCC_RESIDENT * ACCC_BLOCK * (reduces ? 1 : 2) / (reduces ? 4 : 1))
+        per_thread = 1;
+    long blocks = accc_divide_up(iterations, lanes * per_thread);
+    return (accc_geometry){accc_blocks(blocks, multiprocessors, reduces), lanes, 1};
+}
+
+/* A team gets enough lanes to fill the card and to coalesce, but no more than its loops can use. */
+static inline accc_geometry accc_for_teams(const accc_site *site, long teams, long inner, int reduces)
+{
+    long multiprocessors = accc_rt_multiprocessors(site);
+    long threads = 2 * multiprocessors * ACCC_RESIDENT * ACCC_BLOCK;
+    long lanes = accc_max(inner < 0 ? 8l : (long)ACCC_WARP, teams < 0 ? 128 : threads / (teams + 1));
+    lanes = accc_power_of_two(inner < 0 ? lanes : accc_min(lanes, inner), ACCC_BLOCK);
+    long in_block = lanes > ACCC_WARP ? 1 : 128 / lanes;
+    long blocks = teams < 0 ? -1 : accc_divide_up(teams, in_block);
+    return (accc_geometry){accc_blocks(blocks, multiprocessors, reduces), lanes, in_block};
+}
+
+/* A block for each gang. Lowering asks for one lane where more would be wrong. */
+static inline accc_geometry accc_for_gangs(const accc_site *site, long gangs, long inner)
+{
+    long lanes = inner < 0 ? 128 : inner <= 1 ? 1 : accc_power_of_two(accc_max(inner, (long)ACCC_WARP), ACCC_BLOCK);
+    return (accc_geometry){accc_blocks(gangs, accc_rt_multiprocessors(site), 0), lanes, 1};
+}
+
+/* Lays out the launch's workspace: reductions' partials, then each local's storage. */
+static inline char *accc_reserve(const accc_site *site, accc_geometry *geometry, int may_shrink,
+                                 int results, accc_scratch *scratch, int count, long queue)
+{
+    long owners[2] = {(long)geometry->lanes * geometry->teams, geometry->teams}, in_block = 0;
+    for (int i = 0; i < count; i++) {
+        scratch[i].bytes = accc_divide_up(accc_max(scratch[i].bytes, 1l), 16) * 16;
+        in_block += scratch[i].bytes * owners[scratch[i].per_team];
+    }
+    if (may_shrink && in_block > ACCC_SCRATCH_BUDGET / geometry->blocks)
+        geometry->blocks = accc_max(1l, ACCC_SCRATCH_BUDGET / in_block);
+    long partials = (long)results * ACCC_PARTIAL_BYTES * geometry->blocks;
+    char *workspace = accc_rt_workspace(site, partials + in_block * geometry->blocks, queue);
+    char *next = workspace + ACCC_WORKSPACE_HEADER + partials;
+    for (int i = 0; i < count; i++) {
+        scratch[i].base = next;
+        next += scratch[i].bytes * owners[scratch[i].per_team] * geometry->blocks;
+    }
+    return workspace;
+}

@@ -1,0 +1,69 @@
+// Shares a loop nest's iterations, numbered from zero, among threads. Each is right on any grid.
+#pragma once
+
+// Takes the fastest remaining loop's iteration off a flat number.
+template <class Number> static __device__ __forceinline__ Number accc_take(Number &flat, long count)
+{
+    Number rest;
+    if (sizeof(Number) == 4 || ((flat | count) >> 32) == 0)
+        rest = (unsigned)flat / (unsigned)count;
+    else
+        rest = flat / (Number)count;
+    Number taken = flat - rest * (Number)count;
+    flat = rest;
+    return taken;
+}
+
+static __device__ __forceinline__ unsigned long accc_team_number()
+{
+    return (unsigned long)blockIdx.x * blockDim.y + threadIdx.y;
+}
+
+static __device__ __forceinline__ unsigned long accc_thread_number()
+{
+    return accc_team_number() * blockDim.x + threadIdx.x;
+}
+
+template <class Iteration>
+static __device__ __forceinline__ void accc_stride(unsigned long first, unsigned long end,
+                                                   unsigned long stride, Iteration &iteration)
+{
+    ACCC_NO_UNROLL
+    for (unsigned long flat = first; flat < end; flat += stride)
+        iteration(flat);
+}
+
+// With more iterations than threads, a block takes whole tiles with no test between a thread's
+// iterations, so that their loads are in flight together.
+template <unsigned PerThread, class Iteration>
+static __device__ __forceinline__ void accc_over_threads(unsigned long total, Iteration iteration)
+{
+    constexpr unsigned block = 256, tile = block * PerThread;
+    unsigned long threads = (unsigned long)gridDim.x * blockDim.x, done = 0;
+    if constexpr (PerThread > 1) {
+        if (total > threads && total < (1ul << 31) && blockDim.x == block) {
+            unsigned tiles = (unsigned)total / tile;
+            ACCC_NO_UNROLL
+            for (unsigned next = blockIdx.x; next < tiles; next += gridDim.x) {
+                ACCC_UNROLL
+                for (unsigned part = 0; part < PerThread; part++)
+                    iteration(next * tile + threadIdx.x + part * block);
+            }
+            done = tiles * tile;
+        }
+    }
+    accc_stride(done + accc_thread_number(), total, threads, iteration);
+}
+
+template <class Iteration>
+static __device__ __forceinline__ void accc_over_teams(unsigned long total, Iteration iteration)
+{
+    accc_stride(accc_team_number(), total, (unsigned long)gridDim.x * blockDim.y, iteration);
+}
+
+template <class Iteration>
+static __device__ __forceinline__ void accc_over_lanes(unsigned long total, Iteration iteration)
+{
+    for (unsigned long flat = threadIdx.x; flat < total; flat += blockDim.x)
+        iteration(flat);
+}

@@ -1,0 +1,188 @@
+//! Decides whether a program could tell how many gangs run a `parallel` region.
+//!
+//! Usually it cannot. The region then runs as one gang would, statement after statement, with each
+//! parallel loop spread over the whole machine. Otherwise each gang really runs the whole region.
+
+use std::collections::BTreeSet;
+
+use accc_ir::{
+    Block, Callee, Compute, ComputeKind, ExprKind, Loop, Origin, Reduction, RoutineLevel, Stmt,
+    StmtKind, VarId, visit,
+};
+use accc_source::Diagnostic;
+
+use crate::Lowerer;
+use crate::program::Partial;
+use crate::reduction::split_off;
+use crate::uses::{Uses, as_parallel};
+
+/// Whether an outermost parallel loop is shared among the gangs, or run whole by each.
+pub fn is_gang_loop(counted: &Loop) -> bool {
+    counted
+        .directive
+        .as_ref()
+        .is_some_and(|directive| directive.gang || !(directive.worker || directive.vector))
+}
+
+/// Whether the statement is a parallel gang loop with no other, marked `gang`, inside it.
+pub fn is_shared_among_gangs(stmt: &Stmt) -> bool {
+    let is_marked = |counted: &Loop| {
+        counted
+            .directive
+            .as_ref()
+            .is_some_and(|directive| directive.gang)
+    };
+    as_parallel(stmt).is_some_and(|counted| {
+        is_marked(counted)
+            || (is_gang_loop(counted)
+                && !crate::uses::any_statement(&counted.body, |inner| {
+                    as_parallel(inner).is_some_and(is_marked)
+                }))
+    })
+}
+
+/// Calls `visit` on each outermost gang loop, with `true`, and on each statement outside them.
+fn visit_by_gang_loops(block: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt, bool)) {
+    for stmt in block {
+        let is_shared = is_shared_among_gangs(stmt);
+        visit(stmt, is_shared);
+        if !is_shared {
+            stmt.blocks_mut()
+                .into_iter()
+                .for_each(|inner| visit_by_gang_loops(inner, visit));
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    pub fn gangs_are_visible(&self, compute: &Compute, body: &mut Block) -> bool {
+        if compute.kind != ComputeKind::Parallel {
+            return false;
+        }
+        let mut redundant = Uses::default();
+        let mut written_in_loops = BTreeSet::new();
+        let mut loops_store_indirectly = false;
+        let mut has_sequential_gang_loop = false;
+        visit_by_gang_loops(body, &mut |stmt, is_gang_loop| match &stmt.kind {
+            StmtKind::Loop(counted) if is_gang_loop => {
+                let uses = Uses::of(&counted.body, &self.effects);
+                loops_store_indirectly |= uses.stores_indirectly();
+                let reduced = |variable: &VarId| {
+                    counted
+                        .facts
+                        .reductions
+                        .iter()
+                        .any(|reduction| reduction.variable == *variable)
+                };
+                written_in_loops
+                    .extend(uses.written_outside().filter(|variable| !reduced(variable)));
+            }
+            kind => {
+                let is_demoted = |counted: &Loop| {
+                    self::is_gang_loop(counted)
+                        && counted
+                            .directive
+                            .as_ref()
+                            .is_some_and(|directive| directive.mode != Some(accc_ir::LoopMode::Seq))
+                };
+                has_sequential_gang_loop |= matches!(kind, StmtKind::Loop(counted) if as_parallel(stmt).is_none() && is_demoted(counted));
+                redundant.add_own(stmt, &self.effects);
+            }
+        });
+        // Its iterations must run once in all and in order, which only one gang can do.
+        if has_sequential_gang_loop {
+            return false;
+        }
+        let is_gang_storage = |variable: &VarId| {
+            redundant.declared.contains(variable)
+                && self.module.variables[*variable].ty.is_aggregate()
+        };
+        let loops_write_gang_storage = written_in_loops.iter().any(is_gang_storage)
+            || (loops_store_indirectly
+                && redundant
+                    .escaped
+                    .iter()
+                    .any(|variable| redundant.declared.contains(variable)));
+        let has_redundant_effects =
+            redundant.stores_indirectly() || redundant.written_outside().next().is_some();
+        loops_write_gang_storage
+            || compute
+                .num_gangs
+                .as_ref()
+                .is_some_and(|gangs| has_redundant_effects || gangs.as_int() == Some(1))
+    }
+
+    /// Gives each gang its own partial of every reduction that crosses gangs.
+    pub fn split_gang_reductions(&mut self, compute: &Compute, body: &mut Block) -> Vec<Partial> {
+        let mut partials: Vec<Partial> = compute
+            .reductions
+            .iter()
+            .map(|reduction| split_off(self.module, body, reduction))
+            .collect();
+        visit_by_gang_loops(body, &mut |stmt, is_gang_loop| {
+            let Some(counted) = as_parallel(stmt).filter(|_| is_gang_loop) else {
+                return;
+            };
+            let crosses = |reduction: &&Reduction| {
+                self.module.variables[reduction.variable].origin != Origin::Local
+            };
+            for reduction in counted
+                .facts
+                .reductions
+                .iter()
+                .filter(crosses)
+                .cloned()
+                .collect::<Vec<_>>()
+            {
+                partials.push(split_off(
+                    self.module,
+                    std::slice::from_mut(stmt),
+                    &reduction,
+                ));
+            }
+        });
+        partials
+    }
+
+    /// Applies the construct's own reductions as a single gang would.
+    pub fn reduce_as_one_gang(&mut self, compute: &Compute, body: &mut Block) {
+        let mut outside = Uses::default();
+        visit_by_gang_loops(body, &mut |stmt, is_gang_loop| {
+            if !is_gang_loop {
+                outside.add_own(stmt, &self.effects);
+            }
+        });
+        for reduction in compute
+            .reductions
+            .iter()
+            .filter(|reduction| outside.mentioned.contains(&reduction.variable))
+        {
+            let partial = split_off(self.module, body, reduction);
+            body.splice(0..0, partial.start(self.module));
+            body.push(partial.finish(self.module));
+        }
+    }
+
+    /// A routine's loops run on the thread that calls it, so several gangs would each run them all.
+    pub fn refuse_gang_routines(&mut self, body: &[Stmt]) {
+        visit::expressions(body, &mut |expr| {
+            let ExprKind::Call {
+                callee: Callee::Function(callee),
+                ..
+            } = expr.kind
+            else {
+                return;
+            };
+            let callee = &self.module.functions[callee];
+            if callee.level == Some(RoutineLevel::Gang) {
+                let message = format!(
+                    "calling the gang routine `{}` from several gangs is not supported yet",
+                    callee.name
+                );
+                let note = "remove `num_gangs`, or move the routine's loop into the region";
+                self.report
+                    .push(Diagnostic::error("unsupported", expr.span, message).with_note(note));
+            }
+        });
+    }
+}

@@ -1,0 +1,210 @@
+//! Makes privacy explicit (OpenACC 2.5.13, 2.5.14, 2.9.10), by giving each private variable a
+//! fresh local. Later passes then know only locals, which are private, and the rest.
+//!
+//! `loop private(t) for (i…) { t = …; }` becomes `declare i'; for (i'…) { declare t'; t' = …; }`.
+
+use std::collections::BTreeSet;
+
+use accc_analysis::effects::Effects;
+use accc_ir::{
+    BinaryOp, Block, Callee, Expr, ExprKind, Module, Parallelism, Private, Span, Stmt, StmtKind,
+    Subscript, Type, UnaryOp, VarId, visit,
+};
+
+use crate::uses::Uses;
+
+/// A new local like `variable`, which takes its place throughout the block.
+pub fn replace_with_local(module: &mut Module, block: &mut [Stmt], variable: VarId) -> VarId {
+    let local = local_like(module, variable);
+    let replace = |slot: &mut VarId| {
+        if *slot == variable {
+            *slot = local;
+        }
+    };
+    visit::rewrite_expressions(block, &mut |expr| {
+        if let ExprKind::Variable(slot) = &mut expr.kind {
+            replace(slot);
+        }
+    });
+    visit::statements_mut(block, &mut |stmt| {
+        if let StmtKind::Loop(counted) = &mut stmt.kind {
+            replace(&mut counted.index);
+            counted
+                .facts
+                .reductions
+                .iter_mut()
+                .for_each(|reduction| replace(&mut reduction.variable));
+        }
+    });
+    local
+}
+
+pub fn local_like(module: &mut Module, variable: VarId) -> VarId {
+    let model = module.variables[variable].clone();
+    module.new_local(model.name, model.ty, model.span)
+}
+
+/// Declares a local that starts with `value`, and gives it as an expression.
+pub fn define(module: &mut Module, block: &mut Block, name: &str, value: Expr) -> Expr {
+    let local = module.new_local(name, value.ty.clone(), value.span);
+    let place = module.place(local, value.span);
+    block.extend([
+        Stmt::declare(local, value.span),
+        Stmt::assign(place.clone(), value),
+    ]);
+    place
+}
+
+/// Starts the block with its own copy of the variable.
+pub fn privatise(module: &mut Module, block: &mut Block, private: &Private) {
+    let span = private.span;
+    let outer = module.place(private.variable, span);
+    let local = replace_with_local(module, block, private.variable);
+    let copy = module.place(local, span);
+    let mut prologue = vec![Stmt::declare(local, span)];
+    match (&private.elements, &outer.ty) {
+        (Some((first, count)), Type::Pointer(element)) => {
+            let name = format!("{}_elements", module.variables[local].name);
+            let storage = module.new_local(
+                name,
+                Type::Array {
+                    element: element.clone(),
+                    length: None,
+                },
+                span,
+            );
+            prologue.push(Stmt::new(
+                StmtKind::Declare {
+                    variable: storage,
+                    length: Some(count.clone()),
+                },
+                span,
+            ));
+            let start = module.place(storage, span).address();
+            let first = first.clone().convert(&Type::I64);
+            let back = Expr::new(
+                ExprKind::Unary(UnaryOp::Negate, Box::new(first.clone())),
+                Type::I64,
+                span,
+            );
+            prologue.push(Stmt::assign(
+                copy,
+                start.clone().element(vec![Subscript::flat(back)]).address(),
+            ));
+            if private.initialised {
+                let source = outer.element(vec![Subscript::flat(first)]).address();
+                prologue.push(copy_elements(module, start, source, count.clone()));
+            }
+        }
+        (elements, Type::Array { length, .. }) => {
+            let count = match (length, elements) {
+                (None, Some((first, count))) => Expr::binary(
+                    BinaryOp::Add,
+                    first.clone().convert(&Type::I64),
+                    count.clone().convert(&Type::I64),
+                ),
+                _ => Expr::int(length.unwrap_or(0), Type::I64, span),
+            };
+            prologue[0].kind = StmtKind::Declare {
+                variable: local,
+                length: length.is_none().then(|| count.clone()),
+            };
+            if private.initialised {
+                prologue.push(copy_elements(
+                    module,
+                    copy.address(),
+                    outer.address(),
+                    count,
+                ));
+            }
+        }
+        _ if private.initialised => prologue.push(Stmt::assign(copy, outer)),
+        _ => {}
+    }
+    block.splice(0..0, prologue);
+}
+
+/// The size of `count` of the elements that an array or pointer of this type holds.
+pub fn bytes_of_elements(module: &Module, ty: &Type, count: Expr) -> Expr {
+    let each = ty
+        .element()
+        .and_then(|element| element.bytes(&module.records))
+        .unwrap_or(1);
+    let each = Expr::int(each, Type::I64, count.span);
+    Expr::binary(BinaryOp::Multiply, count.convert(&Type::I64), each)
+}
+
+fn copy_elements(module: &Module, to: Expr, from: Expr, count: Expr) -> Stmt {
+    let span: Span = to.span;
+    let bytes = bytes_of_elements(module, &to.ty, count).convert(&Type::U64);
+    let untyped = Type::Void.pointer_to();
+    let arguments = vec![to.convert(&untyped), from.convert(&untyped), bytes];
+    let call = ExprKind::Call {
+        callee: Callee::Library("memcpy"),
+        arguments,
+    };
+    Stmt::new(StmtKind::Evaluate(Expr::new(call, untyped, span)), span)
+}
+
+/// Applies what each loop's directive and facts say is private, inner loops first.
+pub fn privatise_loops(module: &mut Module, effects: &Effects, block: &mut Block) {
+    for mut stmt in std::mem::take(block) {
+        stmt.blocks_mut()
+            .into_iter()
+            .for_each(|inner| privatise_loops(module, effects, inner));
+        let StmtKind::Loop(counted) = &mut stmt.kind else {
+            block.push(stmt);
+            continue;
+        };
+        let listed = counted
+            .directive
+            .iter()
+            .flat_map(|directive| &directive.private);
+        let is_parallel = counted.facts.parallelism != Parallelism::Sequential;
+        let found = counted.facts.private.iter().filter(|_| is_parallel);
+        let mut pending: BTreeSet<VarId> = Uses::of(&counted.body, effects).free().collect();
+        pending.remove(&counted.index);
+        let private: Vec<Private> = listed
+            .chain(found)
+            .filter(|private| pending.remove(&private.variable))
+            .cloned()
+            .collect();
+        let (index, span) = (counted.index, stmt.span);
+        if is_parallel {
+            private
+                .iter()
+                .for_each(|private| privatise(module, &mut counted.body, private));
+            let mut scope = vec![stmt];
+            privatise(
+                module,
+                &mut scope,
+                &Private {
+                    variable: index,
+                    initialised: false,
+                    elements: None,
+                    span,
+                },
+            );
+            block.extend(scope);
+        } else {
+            let mut scope = vec![stmt];
+            private
+                .iter()
+                .for_each(|private| privatise(module, &mut scope, private));
+            block.extend(scope);
+        }
+    }
+}
+
+/// Drops the declarations that renaming left with nothing to declare.
+pub fn drop_unused_locals(effects: &Effects, block: &mut Block) {
+    fn retain(block: &mut Block, used: &BTreeSet<VarId>) {
+        block.retain(|stmt| !matches!(&stmt.kind, StmtKind::Declare { variable, .. } if !used.contains(variable)));
+        block
+            .iter_mut()
+            .flat_map(Stmt::blocks_mut)
+            .for_each(|inner| retain(inner, used));
+    }
+    let used = Uses::of(block, effects).mentioned;
+    retain(block, &used);
+}

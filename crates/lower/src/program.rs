@@ -1,0 +1,219 @@
+//! What lowering hands to the printer: plain IR, wrapped where threads are involved.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use accc_ir::{Block, DataItem, Expr, Loop, Span, Stmt, VarId};
+
+/// The plans for a module's compute constructs, by their index.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub regions: BTreeMap<usize, Region>,
+}
+
+/// Each plan has one version, or two where there are overlap tests: first for when they pass.
+#[derive(Debug)]
+pub struct Region {
+    pub device: Option<DevicePlan>,
+    pub cpu: CpuPlan,
+}
+
+#[derive(Debug)]
+pub struct CpuPlan {
+    /// Holds the number of threads that the region may use.
+    pub cores: VarId,
+    /// Host scalars that are updated in place. The region reads a copy of any other.
+    pub results: BTreeSet<VarId>,
+    pub versions: Vec<Vec<Node>>,
+}
+
+#[derive(Debug)]
+pub struct DevicePlan {
+    pub items: Vec<(DataItem, ItemUse)>,
+    pub versions: Vec<DeviceVersion>,
+}
+
+/// What the runtime does with an item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemUse {
+    /// The item's own action.
+    Clause,
+    /// The same, for a scalar that only a reduction's last step touches.
+    Result,
+    Find,
+    Private,
+    FirstPrivate,
+}
+
+/// Code for the stub, which only steers: it holds scalars and launches kernels.
+#[derive(Debug)]
+pub struct DeviceVersion {
+    /// The stub itself holds any variable that is not here.
+    pub residence: BTreeMap<VarId, Residence>,
+    pub body: Vec<Node>,
+}
+
+/// Where a variable is while its region runs. Each names one of the plan's items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Residence {
+    /// A pointer, whose value is the item's device address.
+    Translated(usize),
+    /// In device memory, at that address.
+    Device(usize),
+    /// An unwritten scalar: there if the address is not null, else the host's value counts.
+    Either(usize),
+}
+
+#[derive(Debug)]
+pub enum Node {
+    Plain(Stmt),
+    If {
+        condition: Expr,
+        then: Vec<Node>,
+        otherwise: Vec<Node>,
+    },
+    While {
+        condition: Expr,
+        body: Vec<Node>,
+    },
+    /// A sequential loop; the header's own body is empty.
+    For {
+        header: Box<Loop>,
+        body: Vec<Node>,
+    },
+
+    /// In a stub: brings its copy of a scalar up to date with the device's.
+    Fetch(VarId),
+    Launch(Box<Launch>),
+    /// In a stub: runs the body once for each value of `gang` below `gangs`, on the CPU's cores.
+    Cores {
+        gang: VarId,
+        gangs: VarId,
+        results: Vec<Partial>,
+        body: Vec<Node>,
+    },
+
+    /// In a kernel: shares out the iterations of loops with empty bodies, slowest first.
+    Spread {
+        over: Workers,
+        loops: Vec<Loop>,
+        per_thread: u32,
+        body: Vec<Node>,
+    },
+    /// A team's first lane runs this, then hands the named variables to the others.
+    Leader {
+        body: Block,
+        broadcast: Vec<VarId>,
+    },
+    /// A barrier for a team.
+    Sync,
+    /// Every lane's partial becomes the combination of the team's.
+    TeamReduce(Partial),
+}
+
+/// A team is a group of lanes: part of a warp, a warp or a block, as chosen at launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Workers {
+    /// Every thread of the grid.
+    Threads,
+    Teams,
+    /// The lanes of one team.
+    Lanes,
+}
+
+/// One worker's share of a reduction.
+#[derive(Clone, Debug)]
+pub struct Partial {
+    pub variable: VarId,
+    pub target: VarId,
+    pub identity: Expr,
+    /// The operator, as an expression in the two `operands`.
+    pub combination: Expr,
+    pub operands: [VarId; 2],
+}
+
+#[derive(Debug)]
+pub struct Launch {
+    pub span: Span,
+    pub shape: Shape,
+    pub parameters: Vec<(VarId, Passing)>,
+    /// Pointer parameters that may be `restrict`, provided that each pair of items in `apart`
+    /// lies in two allocations.
+    pub restricted: BTreeSet<VarId>,
+    pub apart: Vec<(usize, usize)>,
+    pub scratch: Vec<Scratch>,
+    pub body: Vec<Node>,
+    /// Combined across the grid when the body is done. In a team, the first lane's counts.
+    pub results: Vec<Partial>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    /// The kernel works on the variable where it lies.
+    Address,
+    /// The kernel starts by reading the device's copy, if there is one.
+    Loaded,
+}
+
+/// Counts that size a launch. They are hints, `None` where the stub cannot tell: every kernel is
+/// right on any grid, except that `Gangs` gives exactly the number asked for.
+#[derive(Debug)]
+pub enum Shape {
+    Serial,
+    Threads {
+        iterations: Option<Expr>,
+        per_thread: u32,
+    },
+    Teams {
+        iterations: Option<Expr>,
+        lanes: Option<Expr>,
+    },
+    Gangs {
+        gangs: Option<Expr>,
+        lanes: Option<Expr>,
+    },
+}
+
+/// A local that lives in the launch's workspace, one for each thread or for each team.
+#[derive(Debug)]
+pub struct Scratch {
+    pub variable: VarId,
+    pub bytes: Expr,
+    pub per_team: bool,
+}
+
+impl Shape {
+    pub fn has_teams(&self) -> bool {
+        matches!(self, Shape::Teams { .. } | Shape::Gangs { .. })
+    }
+}
+
+/// Wraps each statement as it is.
+pub(crate) fn plain(block: Block) -> Vec<Node> {
+    block.into_iter().map(Node::Plain).collect()
+}
+
+/// Rebuilds a statement as a node, with each of its blocks lowered by `lower`.
+pub(crate) fn structured(stmt: Stmt, lower: &mut impl FnMut(Block) -> Vec<Node>) -> Node {
+    use accc_ir::StmtKind;
+    match stmt.kind {
+        StmtKind::If {
+            condition,
+            then,
+            otherwise,
+        } => Node::If {
+            condition,
+            then: lower(then),
+            otherwise: lower(otherwise),
+        },
+        StmtKind::While { condition, body } => Node::While {
+            condition,
+            body: lower(body),
+        },
+        StmtKind::Loop(mut header) => {
+            let body = lower(std::mem::take(&mut header.body));
+            Node::For { header, body }
+        }
+        _ => Node::Plain(stmt),
+    }
+}

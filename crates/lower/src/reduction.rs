@@ -1,0 +1,100 @@
+//! Reductions (OpenACC 2.5.15): each worker starts from the identity, and the partials combine.
+
+use accc_ir::{BinaryOp, Block, Expr, ExprKind, Module, Precision, Reduction, Span, Stmt, Type};
+
+use crate::privatise::{local_like, replace_with_local};
+use crate::program::Partial;
+
+/// Makes the block update a new local in place of the reduction's variable.
+pub fn split_off(module: &mut Module, block: &mut [Stmt], reduction: &Reduction) -> Partial {
+    let (target, span) = (reduction.variable, reduction.span);
+    let ty = module.variables[target].ty.clone();
+    let variable = replace_with_local(module, block, target);
+    module.variables[variable].name += "_part";
+    let operands = [(); 2].map(|()| local_like(module, variable));
+    module.variables[operands[0]].name = "left".to_owned();
+    module.variables[operands[1]].name = "right".to_owned();
+    let [left, right] = operands.map(|operand| module.place(operand, span));
+    let combination = match reduction.op {
+        op @ (BinaryOp::And | BinaryOp::Or) => {
+            Expr::binary(op, left.convert(&Type::Bool), right.convert(&Type::Bool)).convert(&ty)
+        }
+        op => Expr::binary(op, left, right),
+    };
+    Partial {
+        variable,
+        target,
+        identity: identity(reduction.op, &ty, span),
+        combination,
+        operands,
+    }
+}
+
+impl Partial {
+    /// Declares the partial and sets it to the identity.
+    pub(crate) fn start(&self, module: &Module) -> Block {
+        let span = self.identity.span;
+        vec![
+            Stmt::declare(self.variable, span),
+            Stmt::assign(module.place(self.variable, span), self.identity.clone()),
+        ]
+    }
+
+    /// Combines the partial into its target.
+    pub(crate) fn finish(&self, module: &Module) -> Stmt {
+        let mut value = self.combination.clone();
+        value.rewrite(&mut |expr| match &mut expr.kind {
+            ExprKind::Variable(operand) if *operand == self.operands[0] => *operand = self.target,
+            ExprKind::Variable(operand) => *operand = self.variable,
+            _ => {}
+        });
+        Stmt::assign(module.place(self.target, value.span), value)
+    }
+}
+
+fn identity(op: BinaryOp, ty: &Type, span: Span) -> Expr {
+    let integer = |value: i128| {
+        Expr::int(
+            value,
+            Type::Int {
+                bytes: 16,
+                signed: true,
+            },
+            span,
+        )
+        .convert(ty)
+    };
+    let whole = |value: i32| Expr::int(value, Type::I32, span).convert(ty);
+    match (op, ty) {
+        (BinaryOp::Min | BinaryOp::Max, Type::Float(_)) => {
+            let infinity = if op == BinaryOp::Min {
+                f64::INFINITY
+            } else {
+                f64::NEG_INFINITY
+            };
+            Expr::new(
+                ExprKind::Float(infinity),
+                Type::Float(Precision::Double),
+                span,
+            )
+            .convert(ty)
+        }
+        (
+            BinaryOp::Min,
+            Type::Int {
+                bytes,
+                signed: true,
+            },
+        ) => integer(i128::MAX >> (128 - 8 * u32::from(*bytes))),
+        (
+            BinaryOp::Max,
+            Type::Int {
+                bytes,
+                signed: true,
+            },
+        ) => integer(i128::MIN >> (128 - 8 * u32::from(*bytes))),
+        (BinaryOp::Min | BinaryOp::BitAnd, _) => integer(-1),
+        (BinaryOp::Multiply | BinaryOp::And, _) => whole(1),
+        _ => whole(0),
+    }
+}
