@@ -1,1 +1,112 @@
-//! An OpenACC compiler for C and Fortran.
+//! The driver: the only crate that reads files or starts programs.
+//!
+//! [`options`] reads the command line, [`compile`] takes one source to one object, and [`link`]
+//! makes the program.
+
+mod compile;
+mod error;
+mod files;
+mod generated;
+mod installation;
+mod language;
+mod link;
+mod nvrtc;
+mod options;
+mod report;
+mod session;
+mod threads;
+mod tools;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use error::{Error, Result};
+use files::PendingOutput;
+pub use language::Language;
+use options::{Input, Mode, Options, Request};
+use session::Session;
+
+/// Runs the driver under the name that belongs to `persona`, which chooses the linker.
+pub fn main(persona: Language) -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        Error::internal("the compiler stopped unexpectedly", panic.to_string()).print();
+    }));
+    let outcome = std::panic::catch_unwind(|| threads::with_large_stack(|| run(persona)));
+    match outcome {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => error.print(),
+        Err(_) => {}
+    }
+    ExitCode::FAILURE
+}
+
+fn run(persona: Language) -> Result<()> {
+    let options = match options::parse(persona, std::env::args_os().skip(1))? {
+        Request::Print(text) => return files::print(text.as_bytes()),
+        Request::Build(options) => *options,
+    };
+    check_files(&options)?;
+    let session = Session::new(options)?;
+    match session.options.mode {
+        Mode::Link => build_program(&session, persona),
+        Mode::Preprocess => compile::preprocess_only(&session),
+        Mode::Check | Mode::Compile => build_objects(&session),
+    }
+}
+
+fn check_files(options: &Options) -> Result<()> {
+    if options.inputs.is_empty() {
+        return Err(Error::new("no input files"));
+    }
+    if options.mode != Mode::Link && options.output.is_some() && options.sources().count() > 1 {
+        return Err(Error::new("-o with -c or -E takes one source file"));
+    }
+    for input in &options.inputs {
+        let Some(path) = input.path() else { continue };
+        files::check_input(path, options.output.as_deref())?;
+        if options.mode != Mode::Link && matches!(input, Input::Linkable(_)) {
+            options.warn(format!(
+                "{} is unused, since nothing is linked",
+                path.display()
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn build_objects(session: &Session) -> Result<()> {
+    let options = &session.options;
+    error::try_all(options.sources(), |source| {
+        let object = options
+            .output
+            .clone()
+            .unwrap_or_else(|| source.object_name());
+        if options.mode == Mode::Check {
+            return compile::compile(session, source, &object);
+        }
+        let pending = PendingOutput::new(&object);
+        compile::compile(session, source, &object)?;
+        pending.keep();
+        Ok(())
+    })?;
+    Ok(())
+}
+
+fn build_program(session: &Session, persona: Language) -> Result<()> {
+    let options = &session.options;
+    let program = options.output.as_deref().unwrap_or(Path::new("a.out"));
+    let pending = PendingOutput::new(program);
+    // In order, because a Fortran file may use the modules of those before it.
+    let inputs = error::try_all(&options.inputs, |input| match input {
+        Input::Source(source) => {
+            let object: PathBuf = session.new_folder()?.join(source.object_name());
+            compile::compile(session, source, &object)?;
+            Ok(object.into_os_string())
+        }
+        Input::Linkable(path) => Ok(path.into()),
+        Input::LinkerFlag(flag) => Ok(flag.clone()),
+    })?;
+    link::link(session, persona, &inputs, program)?;
+    pending.keep();
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Builds the runtime library and lists it, with the headers and `module openacc`, for embedding.
+
+use std::env;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use object::read::archive::ArchiveFile;
+
+const LIBRARY: &str = "libaccc_runtime.a";
+/// What the runtime's public symbols start with.
+const EXPORTED: &str = "acc";
+
+fn main() {
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let package = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets the folder"));
+    let root = package.ancestors().nth(2).expect("accc is in crates/");
+    for watched in ["runtime", "crates/abi", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(watched).display());
+    }
+
+    let mut files = vec![(format!("lib/{LIBRARY}"), slim(&build(root, &out), &out))];
+    for folder in ["include", "fortran"] {
+        for entry in fs::read_dir(root.join("runtime").join(folder))
+            .into_iter()
+            .flatten()
+        {
+            let entry = entry.expect("the runtime's folder is readable");
+            let name = format!("{folder}/{}", entry.file_name().display());
+            files.push((name, entry.path()));
+        }
+    }
+    files.sort();
+
+    let mut hasher = DefaultHasher::new();
+    let mut list = String::new();
+    for (name, path) in &files {
+        (name, fs::read(path).expect("the file is readable")).hash(&mut hasher);
+        list += &format!("({name:?}, include_bytes!({path:?})),");
+    }
+    fs::write(out.join("embedded.rs"), format!("&[{list}]")).expect("OUT_DIR is writable");
+    println!("cargo::rustc-env=EMBEDDED_HASH={:016x}", hasher.finish());
+}
+
+/// Runs cargo on the runtime. Its target folder sits beside the profiles' own, which are locked,
+/// so that debug, release and clippy builds share one optimised runtime.
+fn build(root: &Path, out: &Path) -> PathBuf {
+    let profile = out.ancestors().find(|folder| folder.ends_with("build"));
+    let shared = profile.and_then(|folder| folder.ancestors().nth(2));
+    let target_folder = shared.unwrap_or(out).join("runtime");
+    let triple = env::var("TARGET").expect("cargo sets TARGET");
+    run(
+        Command::new(env::var_os("CARGO").expect("cargo sets CARGO"))
+            .current_dir(root)
+            .args(["rustc", "--package=accc-runtime", "--lib", "--release"])
+            .args(["--crate-type=staticlib", "--target", &triple])
+            .arg("--target-dir")
+            .arg(&target_folder)
+            .env("CARGO_PROFILE_RELEASE_LTO", "fat")
+            .env("CARGO_PROFILE_RELEASE_PANIC", "abort")
+            .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1")
+            .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            // Flags such as `target-cpu=native` are for accc, not for the programs that it links.
+            .env("CARGO_ENCODED_RUSTFLAGS", ""),
+    );
+    target_folder.join(triple).join("release").join(LIBRARY)
+}
+
+/// Reduces the library to one small object that exports only the runtime's interface. Rust's
+/// archive also defines `sqrt`, `fma` and the like, which would displace libm's in the user's code.
+fn slim(library: &Path, out: &Path) -> PathBuf {
+    let bytes = fs::read(library).expect("cargo built the runtime");
+    let archive = ArchiveFile::parse(&*bytes).expect("the runtime is an archive");
+    let symbols = archive.symbols().expect("the archive has a valid index");
+    let roots = (symbols.into_iter().flatten().flatten())
+        .map(|symbol| String::from_utf8_lossy(symbol.name()))
+        .filter(|name| name.starts_with(EXPORTED))
+        .map(|name| format!("--undefined={name}"));
+
+    let (object, slim) = (out.join("accc_runtime.o"), out.join(LIBRARY));
+    run(Command::new("ld")
+        .args(["-r", "-o"])
+        .args([&object, library])
+        .args(roots));
+    run(Command::new("objcopy")
+        .args(["--strip-unneeded", "--wildcard"])
+        .args(["--remove-section=.llvmbc", "--remove-section=.llvmcmd"])
+        .arg(format!("--keep-global-symbol={EXPORTED}*"))
+        .arg(&object));
+    run(Command::new("ar").arg("rcsD").args([&slim, &object]));
+    slim
+}
+
+fn run(command: &mut Command) {
+    let status = command.status();
+    assert!(
+        status.as_ref().is_ok_and(|status| status.success()),
+        "{command:?} failed: {status:?}"
+    );
+}

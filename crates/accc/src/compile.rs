@@ -1,0 +1,347 @@
+//! One source file, from its text to its object.
+//!
+//! The host compiler judges the original source, so its errors, warnings and dependency files are
+//! the ones that the user knows. accc's own passes see only text that it has accepted.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+use std::thread;
+
+use accc_abi::{TARGET_EMULATE, TARGET_GPU, TARGET_MULTICORE};
+use accc_emit::Emitter;
+use accc_front_fortran::Form;
+use accc_source::{Diagnostic, Report, SourceMap, Span};
+
+use crate::error::{Context, Error, Result};
+use crate::files::PendingOutput;
+use crate::installation::FortranModule;
+use crate::language::{Language, Source};
+use crate::options::{Group, Mode};
+use crate::session::Session;
+use crate::threads::Task;
+use crate::{error, generated, report, tools};
+
+const OPENACC_VERSION: &str = "-D_OPENACC=201711";
+const MAX_TEXT_MIB: u64 = 256;
+
+/// The host compiler does not read directives, so it would find these faults in them, or in names
+/// that only they use.
+const DIRECTIVE_NOISE: [&str; 5] = [
+    "-Wno-unused-variable",
+    "-Wno-unused-parameter",
+    "-Wno-unknown-pragmas",
+    "-Wno-unused-but-set-variable",
+    "-Wno-unused-but-set-parameter",
+];
+const FORTRAN_DIRECTIVE_NOISE: [&str; 3] = [
+    "-Wno-unused-variable",
+    "-Wno-unused-parameter",
+    "-Wno-unused-dummy-argument",
+];
+
+/// Flags that give the host types or constants other than those that the front ends assume.
+const TYPE_CHANGING_FLAGS: &[&str] = &[
+    "-m32",
+    "-mx32",
+    "-mlong-double-64",
+    "-mlong-double-128",
+    "-mms-bitfields",
+    "-funsigned-char",
+    "-fno-signed-char",
+    "-funsigned-bitfields",
+    "-fshort-enums",
+    "-fshort-wchar",
+    "-fpack-struct",
+    "-fpack-derived",
+    "-fsingle-precision-constant",
+    "-fdefault-",
+    "-freal-",
+    "-finteger-",
+];
+
+/// A source file, with what the host compiler needs in order to read it.
+pub struct Job<'a> {
+    pub session: &'a Session,
+    pub source: &'a Source,
+    openacc_module: Option<FortranModule>,
+}
+
+pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> {
+    let job = Job::new(session, source)?;
+    let original = job.read()?;
+    let shows_directives = source.language.has_directives(&original);
+    if session.options.targets() == 0 || source.language == Language::Assembly {
+        if shows_directives && session.options.openacc.is_none() {
+            let path = source.path.display();
+            (session.options).note(format!(
+                "{path} has OpenACC directives, which are ignored without -acc"
+            ));
+        }
+        return job.compile_on_host(object, shows_directives);
+    }
+
+    // Directives may also come from headers and macros, so only the preprocessed text can tell.
+    let (text, verdict) = thread::scope(|scope| {
+        let verdict = shows_directives.then(|| Task::start(scope, || job.judge()));
+        (job.preprocess(original), verdict.map(Task::finish))
+    });
+    let text = text?;
+    if !source.language.has_directives(&text) {
+        return job.compile_on_host(object, false);
+    }
+    tools::relay(&verdict.unwrap_or_else(|| job.judge())?)?;
+    job.translate(
+        &SourceMap::new(&source.path.to_string_lossy(), text),
+        object,
+    )
+}
+
+/// `-E`, `-M` and `-MM`.
+pub fn preprocess_only(session: &Session) -> Result<()> {
+    let options = &session.options;
+    let pending = options.output.as_deref().map(PendingOutput::new);
+    error::try_all(options.sources(), |source| {
+        let mut source = source.clone();
+        source.preprocessed = true;
+        let mut command = Job::new(session, &source)?.preprocessor();
+        for group in [Group::Warning, Group::Dependency, Group::Listing] {
+            command.args(options.flags(group));
+        }
+        if let Some(output) = &options.output {
+            command.arg("-o").arg(output);
+        }
+        session.run(&mut command)
+    })?;
+    pending.into_iter().for_each(PendingOutput::keep);
+    Ok(())
+}
+
+impl<'a> Job<'a> {
+    fn new(session: &'a Session, source: &'a Source) -> Result<Self> {
+        let is_fortran = source.language == Language::Fortran;
+        Ok(Self {
+            session,
+            source,
+            openacc_module: is_fortran
+                .then(|| FortranModule::get(session))
+                .transpose()?,
+        })
+    }
+
+    fn read(&self) -> Result<Vec<u8>> {
+        let path = &self.source.path;
+        self.check_size(path.metadata().cannot("read", path)?.len())?;
+        fs::read(path).cannot("read", path)
+    }
+
+    fn check_size(&self, bytes: u64) -> Result<()> {
+        if bytes > MAX_TEXT_MIB << 20 {
+            let path = self.source.path.display();
+            return Err(Error::new(format!(
+                "{path} is over the limit of {MAX_TEXT_MIB} MiB of text"
+            )));
+        }
+        Ok(())
+    }
+
+    /// The host compiler with accc's headers, then `first`, then the user's flags, and no file yet.
+    pub fn host_compiler(&self, first: &[&std::ffi::OsStr]) -> Command {
+        let options = &self.session.options;
+        let mut command = tools::host_compiler(self.source.language);
+        command
+            .arg("-I")
+            .arg(self.session.installation.include_folder());
+        if let Some(module) = &self.openacc_module {
+            command.arg("-I").arg(&module.folder);
+            command.arg("-fintrinsic-modules-path").arg(&module.folder);
+            command.args(options.flags(Group::Fortran));
+            command.arg(if self.source.fixed_form {
+                "-ffixed-form"
+            } else {
+                "-ffree-form"
+            });
+        }
+        command.args(first);
+        if options.targets() != 0 {
+            command.args(["-U_OPENACC", OPENACC_VERSION]);
+        }
+        command
+            .args(options.flags(Group::Source))
+            .args(options.flags(Group::Code));
+        command
+    }
+
+    fn on_original(&self, first: &[&str]) -> Command {
+        let first: Vec<_> = first.iter().map(AsRef::as_ref).collect();
+        let mut command = self.host_compiler(&first);
+        command
+            .args(["-x", self.source.gcc_language()])
+            .arg(&self.source.path);
+        command
+    }
+
+    fn preprocessor(&self) -> Command {
+        let options = &self.session.options;
+        let mut flags = vec!["-E"];
+        if options.targets() != 0 && matches!(self.source.language, Language::C | Language::Cxx) {
+            // It expands macros in directives, but also implies -pthread, whose macro changes
+            // what system headers declare.
+            flags.push("-fopenacc");
+            if !options.has("-pthread") && !options.has("-fopenmp") {
+                flags.push("-U_REENTRANT");
+            }
+        }
+        self.on_original(&flags)
+    }
+
+    fn preprocess(&self, original: Vec<u8>) -> Result<Vec<u8>> {
+        if !self.source.preprocessed {
+            return Ok(original);
+        }
+        // -g3 would keep `#define` lines in the output.
+        let output = self
+            .session
+            .capture(self.preprocessor().args(["-w", "-g0"]))?;
+        if !output.status.success() {
+            tools::relay(&output)?;
+        }
+        self.check_size(output.stdout.len() as u64)?;
+        Ok(output.stdout)
+    }
+
+    /// The host compiler as the one that reports on the original source.
+    fn reporter(&self, has_directives: bool) -> Command {
+        let options = &self.session.options;
+        let mut command = self.on_original(&[]);
+        command
+            .args(options.flags(Group::Warning))
+            .args(options.flags(Group::Dependency));
+        if has_directives {
+            command.args(match self.source.language {
+                Language::Fortran => &FORTRAN_DIRECTIVE_NOISE[..],
+                _ => &DIRECTIVE_NOISE[..],
+            });
+        }
+        // gcc would name these after its own output, which here is temporary or absent.
+        if options.has("-MD") || options.has("-MMD") {
+            let target = options
+                .output
+                .clone()
+                .unwrap_or_else(|| self.source.object_name());
+            if options.starting_with(&["-MF"]).next().is_none() {
+                command.arg("-MF").arg(target.with_extension("d"));
+            }
+            if options.starting_with(&["-MT", "-MQ"]).next().is_none() {
+                command.arg("-MQ").arg(target);
+            }
+        }
+        command
+    }
+
+    fn judge(&self) -> Result<Output> {
+        self.session
+            .capture(self.reporter(true).arg("-fsyntax-only"))
+    }
+
+    fn compile_on_host(&self, object: &Path, has_directives: bool) -> Result<()> {
+        let mut command = self.reporter(has_directives);
+        match self.session.options.mode {
+            Mode::Check => command.arg("-fsyntax-only"),
+            _ => command.arg("-c").arg("-o").arg(object),
+        };
+        self.session.run(&mut command)
+    }
+
+    /// Some faults in the user's code, such as bad inline assembly, show only in a full compile.
+    pub fn blame_original(&self, folder: &Path) -> Result<()> {
+        let mut command = self.on_original(&["-c", "-w"]);
+        self.session
+            .run(command.arg("-o").arg(folder.join("original.o")))
+    }
+
+    fn translate(&self, map: &SourceMap, object: &Path) -> Result<()> {
+        let options = &self.session.options;
+        if let Some(flag) = options.starting_with(TYPE_CHANGING_FLAGS).next() {
+            return Err(Error::new(format!(
+                "{} is not supported for {}, which has directives",
+                flag.display(),
+                map.path()
+            )));
+        }
+        let mut report = Report::default();
+        let parsed = match self.source.language {
+            Language::C => {
+                accc_front_c::parse(map, &mut report).map(|(module, host)| (module, Host::C(host)))
+            }
+            Language::Fortran => {
+                let form = if self.source.fixed_form {
+                    Form::Fixed
+                } else {
+                    Form::Free
+                };
+                accc_front_fortran::parse(map, form, &mut report)
+                    .map(|(module, host)| (module, Host::Fortran(host)))
+            }
+            Language::Cxx | Language::Assembly => {
+                report.push(refuse_cxx(map));
+                None
+            }
+        };
+        let Some((mut module, host)) = parsed.filter(|_| !report.has_errors()) else {
+            report::print(options, map, &report)?;
+            return Err(Error::internal(
+                "the front end failed and gave no reason",
+                "",
+            ));
+        };
+        accc_analysis::analyse(&mut module, &mut report);
+        if report.has_errors() {
+            return report::print(options, map, &report);
+        }
+        let targets = self.session.available_targets()?;
+        let lowered_for = accc_lower::Targets {
+            device: targets & (TARGET_GPU | TARGET_EMULATE) != 0,
+            multicore: targets & TARGET_MULTICORE != 0,
+        };
+        let program = accc_lower::lower(&mut module, lowered_for, &mut report);
+        report::print(options, map, &report)?;
+        if options.mode == Mode::Check {
+            return Ok(());
+        }
+
+        let emitter = Emitter::new(&module, &program, map, targets);
+        let calls = emitter.calls();
+        let splice = match &host {
+            Host::C(host) => host.splice(map, &module, &calls),
+            Host::Fortran(host) => host.splice(map, &module, &calls),
+        };
+        generated::build(self, &emitter, &splice, object)
+    }
+}
+
+/// What a front end keeps of the host code.
+enum Host {
+    C(accc_front_c::Host),
+    Fortran(accc_front_fortran::Host),
+}
+
+fn refuse_cxx(map: &SourceMap) -> Diagnostic {
+    let mut start = 0;
+    let mut lines = map
+        .text()
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(|line| {
+            start += line.len();
+            (line, Span::new(start - line.len()..start))
+        });
+    let first = lines.find(|(line, _)| accc_front_c::has_directives(line));
+    let span = first.map(|(_, span)| span).unwrap_or_default();
+    let directive = map.snippet(span);
+    let message = format!(
+        "`{}`: OpenACC directives in C++ are not supported",
+        directive.trim()
+    );
+    Diagnostic::error("unsupported", span, message)
+        .with_note("move the region into a C file, or compile this file with -noacc")
+}

@@ -1,0 +1,247 @@
+//! Compiles what accc generated for one source, side by side, and joins it into one object.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+
+use accc_abi::TARGET_EMULATE;
+use accc_emit::{DeviceSource, Emitter, Image};
+
+use crate::compile::Job;
+use crate::error::{Context, Error, Result};
+use crate::language::Language;
+use crate::nvrtc::{self, Architecture};
+use crate::threads::Task;
+use crate::{files, tools};
+
+const STUB_FLAGS: &str = "-std=gnu11 -O3 -fopenmp -fno-math-errno";
+const EMULATED_FLAGS: &str =
+    "-std=c++17 -O1 -fno-exceptions -fno-rtti -fno-threadsafe-statics -x c++";
+/// The user's flags that also apply to regions that run on the CPU.
+const INHERITED_FLAGS: &[&str] = &["-g", "-m", "-ffp-contract=", "-fwrapv"];
+
+type Headers = [(&'static str, String)];
+
+pub fn build(job: &Job, emitter: &Emitter, splice: &[u8], object: &Path) -> Result<()> {
+    let workshop = &Workshop::new(job)?;
+    let headers = accc_emit::headers();
+    for (name, text) in &headers {
+        workshop.write(name, text.as_bytes())?;
+    }
+    let device = emitter.device_source();
+    if let Some(device) = &device {
+        workshop.write(&workshop.name("device.cu"), device.text.as_bytes())?;
+    }
+    let emulates = device.is_some() && job.session.options.targets() & TARGET_EMULATE != 0;
+
+    let parts: Result<Vec<PathBuf>> = thread::scope(|scope| {
+        let host = Task::start(scope, || workshop.compile_splice(splice));
+        let emulated = emulates.then(|| Task::start(scope, || workshop.compile_emulated()));
+        let stub = workshop
+            .compile_images(device.as_ref(), &headers)
+            .and_then(|images| workshop.compile_stub(emitter, &images));
+        [host.finish(), stub]
+            .into_iter()
+            .chain(emulated.map(Task::finish))
+            .collect()
+    });
+    let mut join = Command::new("ld");
+    job.session
+        .run(join.args(["-r", "-o"]).arg(object).args(parts?))
+}
+
+/// A file of device code, by its name in the workshop.
+struct ImageFile {
+    name: String,
+    architecture: Architecture,
+    length: u64,
+}
+
+/// The folder where one source's generated files are written and compiled.
+struct Workshop<'a> {
+    job: &'a Job<'a>,
+    folder: PathBuf,
+    stem: String,
+}
+
+impl<'a> Workshop<'a> {
+    fn new(job: &'a Job<'a>) -> Result<Self> {
+        // These names go into assembler text and onto command lines.
+        let plain = |letter: char| {
+            if letter.is_ascii_alphanumeric() {
+                letter
+            } else {
+                '_'
+            }
+        };
+        let stem = job
+            .source
+            .path
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy();
+        Ok(Self {
+            job,
+            folder: job.session.new_folder()?,
+            stem: stem.chars().take(200).map(plain).collect(),
+        })
+    }
+
+    fn name(&self, ending: &str) -> String {
+        format!("{}.{ending}", self.stem)
+    }
+
+    fn describe(&self, part: &str) -> String {
+        format!(
+            "the {part} generated for {}",
+            self.job.source.path.display()
+        )
+    }
+
+    /// Writes a file, and its copy for `--emit-source`.
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+        if let Some(folder) = &self.job.session.options.emit_source {
+            let copy = folder.join(name);
+            files::write_whole(&copy, bytes).cannot("write", &copy)?;
+        }
+        let path = self.folder.join(name);
+        fs::write(&path, bytes).cannot("write", &path)?;
+        Ok(path)
+    }
+
+    fn compile_splice(&self, splice: &[u8]) -> Result<PathBuf> {
+        let source = self.job.source;
+        let (ending, mut command);
+        if source.language == Language::Fortran {
+            ending = if source.fixed_form {
+                "host.f"
+            } else {
+                "host.f90"
+            };
+            // INCLUDE and USE look beside the original file.
+            let home = source.path.parent().filter(|home| *home != Path::new(""));
+            command = self
+                .job
+                .host_compiler(&["-I".as_ref(), home.unwrap_or(Path::new(".")).as_ref()]);
+            // The user's standard has been checked; the calls to the stub need a later one.
+            command.args(["-std=legacy", "-ffree-line-length-none", "-x", "f95"]);
+        } else {
+            ending = "host.i";
+            command = self.job.host_compiler(&[]);
+            command.args(["-x", "cpp-output"]);
+        }
+        let text = self.write(&self.name(ending), splice)?;
+        let object = self.folder.join("host.o");
+        command
+            .arg(text)
+            .args(["-c", "-w", "-fno-lto", "-o"])
+            .arg(&object);
+        let outcome = self
+            .job
+            .session
+            .run_internal(&mut command, &self.describe("host code"));
+        if matches!(outcome, Err(Error::Internal { .. })) {
+            self.job.blame_original(&self.folder)?;
+        }
+        outcome.map(|()| object)
+    }
+
+    fn compile_emulated(&self) -> Result<PathBuf> {
+        self.compile(
+            Language::Cxx,
+            EMULATED_FLAGS,
+            "device.cu",
+            "emulated kernels",
+        )
+    }
+
+    fn compile_stub(&self, emitter: &Emitter, images: &[ImageFile]) -> Result<PathBuf> {
+        let images: Vec<_> = (images.iter())
+            .map(|image| Image {
+                path: Path::new(&image.name),
+                capability: match image.architecture {
+                    Architecture::Ptx => 0,
+                    Architecture::Cubin(capability) => capability,
+                },
+                length: image.length,
+            })
+            .collect();
+        self.write(
+            &self.name("stub.c"),
+            emitter.stub_source(&images).as_bytes(),
+        )?;
+        self.compile(Language::C, STUB_FLAGS, "stub.c", "launch code")
+    }
+
+    /// Runs inside the folder, so that its random name reaches neither the text nor the object.
+    fn compile(
+        &self,
+        language: Language,
+        flags: &str,
+        ending: &str,
+        part: &str,
+    ) -> Result<PathBuf> {
+        let session = self.job.session;
+        let name = self.name(ending);
+        let object = self.folder.join(format!("{name}.o"));
+        let shown_folder = session
+            .options
+            .emit_source
+            .as_deref()
+            .unwrap_or(Path::new("."));
+        let mut command = tools::host_compiler(language);
+        command
+            .current_dir(&self.folder)
+            .args(flags.split(' '))
+            .args(["-c", "-w", "-fPIC", "-fno-strict-aliasing"])
+            .args(session.options.starting_with(INHERITED_FLAGS))
+            .arg(format!(
+                "-ffile-prefix-map={}={}",
+                self.folder.display(),
+                shown_folder.display()
+            ))
+            .args([&name, "-o"])
+            .arg(&object);
+        session.run_internal(&mut command, &self.describe(part))?;
+        Ok(object)
+    }
+
+    fn compile_images(
+        &self,
+        device: Option<&DeviceSource>,
+        headers: &Headers,
+    ) -> Result<Vec<ImageFile>> {
+        let options = &self.job.session.options;
+        let (Some(device), Some(compiler)) = (device, self.job.session.nvrtc()?) else {
+            return Ok(Vec::new());
+        };
+        let program = nvrtc::Program {
+            name: &self.name("device.cu"),
+            text: &device.text,
+            headers,
+            flags: &nvrtc::flags(options, device.relocatable),
+        };
+        let compile = |architecture| {
+            let bytes = (compiler.compile(&program, architecture)).map_err(|log| {
+                Error::internal(format!("cannot build {}", self.describe("GPU code")), log)
+            })?;
+            let name = match architecture {
+                Architecture::Ptx => self.name("device.ptx"),
+                Architecture::Cubin(capability) => self.name(&format!("sm_{capability}.cubin")),
+            };
+            self.write(&name, &bytes)?;
+            Ok(ImageFile {
+                name,
+                architecture,
+                length: bytes.len() as u64,
+            })
+        };
+        thread::scope(|scope| {
+            let tasks: Vec<_> = (compiler.architectures(self.job.session).into_iter())
+                .map(|architecture| Task::start(scope, move || compile(architecture)))
+                .collect();
+            tasks.into_iter().map(Task::finish).collect()
+        })
+    }
+}

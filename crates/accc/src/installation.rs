@@ -1,0 +1,122 @@
+//! The files that the binary carries, unpacked into a cache folder named after their contents.
+
+use std::fs::{self, DirBuilder};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+use std::path::{Path, PathBuf};
+
+use crate::error::{Context, Result};
+use crate::language::Language;
+use crate::session::Session;
+use crate::{files, tools};
+
+static EMBEDDED: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "-", env!("EMBEDDED_HASH"));
+
+pub struct Installation {
+    root: PathBuf,
+}
+
+impl Installation {
+    /// `scratch` is a folder that this user has just made.
+    pub fn open(scratch: &Path) -> Result<Self> {
+        let in_home = dirs::cache_dir().and_then(|cache| Self::unpack(&cache.join("accc")).ok());
+        if let Some(installation) = in_home {
+            return Ok(installation);
+        }
+        // Dependency files name the headers, so a folder that lasts is better than the scratch one.
+        private_folder(scratch)
+            .and_then(|folder| Self::unpack(&folder))
+            .or_else(|_| Self::unpack(scratch))
+            .cannot("unpack the runtime into", scratch)
+    }
+
+    fn unpack(cache: &Path) -> io::Result<Self> {
+        let root = cache.join(VERSION);
+        fs::create_dir_all(&root)?;
+        // The Fortran module is added later, so the folder has to be writable even when full.
+        tempfile::tempfile_in(&root)?;
+        for (name, bytes) in EMBEDDED {
+            let path = root.join(name);
+            if !path
+                .metadata()
+                .is_ok_and(|file| file.len() == bytes.len() as u64)
+            {
+                files::write_whole(&path, bytes)?;
+            }
+        }
+        Ok(Self { root })
+    }
+
+    pub fn include_folder(&self) -> PathBuf {
+        self.root.join("include")
+    }
+
+    pub fn runtime_library(&self) -> PathBuf {
+        self.root.join("lib/libaccc_runtime.a")
+    }
+}
+
+/// This user's own folder in the shared temporary one.
+fn private_folder(scratch: &Path) -> io::Result<PathBuf> {
+    let user = scratch.metadata()?.uid();
+    let folder = scratch.with_file_name(format!("accc-cache-{user}"));
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&folder)?;
+    let found = folder.symlink_metadata()?;
+    if found.is_dir() && found.uid() == user && found.mode() & 0o077 == 0 {
+        Ok(folder)
+    } else {
+        Err(io::ErrorKind::PermissionDenied.into())
+    }
+}
+
+/// `module openacc`, compiled by the user's gfortran, since `.mod` files differ between versions.
+pub struct FortranModule {
+    pub folder: PathBuf,
+}
+
+impl FortranModule {
+    const OBJECT: &str = "openacc.o";
+
+    pub fn get(session: &Session) -> Result<Self> {
+        let root = &session.installation.root;
+        let version = session.capture(tools::host_compiler(Language::Fortran).arg("--version"))?;
+        let mut hasher = DefaultHasher::new();
+        version.stdout.hash(&mut hasher);
+        let module = Self {
+            folder: root.join(format!("modules-{:016x}", hasher.finish())),
+        };
+        if module.object().exists() {
+            return Ok(module);
+        }
+
+        let staging = tempfile::tempdir_in(root).cannot("make a folder in", root)?;
+        session.run_internal(
+            tools::host_compiler(Language::Fortran)
+                .current_dir(&staging)
+                .args([
+                    "-c",
+                    "-O2",
+                    "-fPIC",
+                    "-ffunction-sections",
+                    "-o",
+                    Self::OBJECT,
+                ])
+                .arg(root.join("fortran/openacc.f90")),
+            "module openacc",
+        )?;
+        match fs::rename(&staging, &module.folder) {
+            // Another build got there first.
+            Err(_) if module.object().exists() => Ok(module),
+            renamed => renamed.cannot("write", &module.folder).map(|()| module),
+        }
+    }
+
+    pub fn object(&self) -> PathBuf {
+        self.folder.join(Self::OBJECT)
+    }
+}

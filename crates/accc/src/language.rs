@@ -1,0 +1,90 @@
+//! What kind of source a file is, by its name.
+
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    Cxx,
+    Fortran,
+    Assembly,
+}
+
+impl Language {
+    /// The name of the driver that links as this language's compiler does.
+    pub(crate) fn driver_name(self) -> &'static str {
+        match self {
+            Self::C | Self::Assembly => "accc",
+            Self::Cxx => "accxx",
+            Self::Fortran => "accfc",
+        }
+    }
+
+    /// The variable that chooses the host compiler, and the default.
+    pub(crate) fn host_compiler(self) -> (&'static str, &'static str) {
+        match self {
+            Self::C | Self::Assembly => ("ACCC_CC", "gcc"),
+            Self::Cxx => ("ACCC_CXX", "g++"),
+            Self::Fortran => ("ACCC_FC", "gfortran"),
+        }
+    }
+
+    pub(crate) fn has_directives(self, text: &[u8]) -> bool {
+        match self {
+            Self::C | Self::Cxx => accc_front_c::has_directives(text),
+            Self::Fortran => accc_front_fortran::has_directives(text),
+            Self::Assembly => false,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub path: PathBuf,
+    pub language: Language,
+    /// Whether it goes through the preprocessor.
+    pub preprocessed: bool,
+    /// Whether it is Fortran in fixed form.
+    pub fixed_form: bool,
+}
+
+impl Source {
+    /// Follows gcc's extensions. Any other file is for the linker.
+    pub fn recognise(path: &Path) -> Option<Self> {
+        let (language, preprocessed, fixed_form) = match path.extension()?.to_str()? {
+            "c" | "i" => (Language::C, true, false),
+            "cc" | "cp" | "cpp" | "cxx" | "c++" | "C" | "CPP" | "ii" => {
+                (Language::Cxx, true, false)
+            }
+            "f" | "for" | "ftn" => (Language::Fortran, false, true),
+            "F" | "FOR" | "FTN" | "fpp" | "FPP" => (Language::Fortran, true, true),
+            "f90" | "f95" | "f03" | "f08" => (Language::Fortran, false, false),
+            "F90" | "F95" | "F03" | "F08" => (Language::Fortran, true, false),
+            "s" => (Language::Assembly, false, false),
+            "S" | "sx" => (Language::Assembly, true, false),
+            _ => return None,
+        };
+        Some(Self {
+            path: path.to_owned(),
+            language,
+            preprocessed,
+            fixed_form,
+        })
+    }
+
+    /// The language as gcc's `-x` spells it.
+    pub fn gcc_language(&self) -> &'static str {
+        match (self.language, self.preprocessed) {
+            (Language::C, _) => "c",
+            (Language::Cxx, _) => "c++",
+            (Language::Fortran, true) => "f95-cpp-input",
+            (Language::Fortran, false) => "f95",
+            (Language::Assembly, true) => "assembler-with-cpp",
+            (Language::Assembly, false) => "assembler",
+        }
+    }
+
+    pub fn object_name(&self) -> PathBuf {
+        Path::new(self.path.file_name().unwrap_or_default()).with_extension("o")
+    }
+}

@@ -1,0 +1,122 @@
+//! Compiling CUDA text with NVRTC, which is loaded when a build first needs it.
+
+mod library;
+mod search;
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use crate::options::{Cards, Options};
+use crate::session::Session;
+pub use library::Nvrtc;
+
+/// The oldest card that CUDA 13 supports. The driver compiles its PTX for any later one.
+const PTX_CAPABILITY: u32 = 75;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Architecture {
+    Ptx,
+    Cubin(u32),
+}
+
+impl Architecture {
+    fn flag(self) -> String {
+        match self {
+            Self::Ptx => format!("--gpu-architecture=compute_{PTX_CAPABILITY}"),
+            Self::Cubin(capability) => format!("--gpu-architecture=sm_{capability}"),
+        }
+    }
+}
+
+pub struct Program<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+    /// Names and texts.
+    pub headers: &'a [(&'static str, String)],
+    pub flags: &'a [String],
+}
+
+pub fn flags(options: &Options, relocatable: bool) -> Vec<String> {
+    let gpu = &options.gpu;
+    let debugging = options
+        .starting_with(&["-g"])
+        .last()
+        .is_some_and(|flag| flag != "-g0");
+    let fused =
+        (gpu.fused_multiply_add).or(options.switch("-ffp-contract=fast", "-ffp-contract=off"));
+    [
+        Some("--std=c++17".to_owned()),
+        Some("--device-int128".to_owned()),
+        relocatable.then(|| "--relocatable-device-code=true".to_owned()),
+        (gpu.line_info.unwrap_or(debugging)).then(|| "--generate-line-info".to_owned()),
+        gpu.fast_math.then(|| "--use_fast_math".to_owned()),
+        fused.map(|on| format!("--fmad={on}")),
+        gpu.flush_to_zero.map(|on| format!("--ftz={on}")),
+        gpu.max_registers
+            .map(|count| format!("--maxrregcount={count}")),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+impl Nvrtc {
+    /// The first library that loads, or why there is none.
+    pub fn find() -> Result<Self, String> {
+        let mut reason = None;
+        for path in search::candidates() {
+            match Self::open(&path, &search::builtins_beside(&path)) {
+                Ok(nvrtc) => return Ok(nvrtc),
+                Err(error) if path.is_file() => {
+                    reason.get_or_insert(format!("{} does not load ({error})", path.display()));
+                }
+                Err(_) => {}
+            }
+        }
+        Err(reason.unwrap_or_else(|| match search::chosen_folder() {
+            Some(folder) => format!(
+                "it was not found in {} ({})",
+                folder.display(),
+                search::OVERRIDE
+            ),
+            None => "it was not found".to_owned(),
+        }))
+    }
+
+    /// PTX, and a cubin for each card that `-gpu` names and this NVRTC knows.
+    pub fn architectures(&self, session: &Session) -> Vec<Architecture> {
+        let known = self.capabilities.iter().copied();
+        let mut wanted = BTreeSet::new();
+        for cards in &session.options.gpu.cards {
+            match *cards {
+                Cards::Capability(capability) => wanted.extend([capability]),
+                Cards::All => wanted.extend(known.clone()),
+                Cards::AllMajor => {
+                    wanted.extend(known.clone().filter(|capability| capability % 10 == 0))
+                }
+                Cards::Native => wanted.extend(installed_cards(session)),
+            }
+        }
+        wanted.retain(|capability| {
+            let is_known = self.capabilities.contains(capability);
+            if !is_known {
+                session.options.warn(format!(
+                    "this NVRTC cannot compile for cc{capability}; the program runs on cc{PTX_CAPABILITY} and later"
+                ));
+            }
+            is_known
+        });
+        let cubins = wanted.into_iter().map(Architecture::Cubin);
+        [Architecture::Ptx].into_iter().chain(cubins).collect()
+    }
+}
+
+/// This machine's compute capabilities. With no card, the PTX serves alone.
+fn installed_cards(session: &Session) -> Vec<u32> {
+    let mut query = Command::new("nvidia-smi");
+    let answer = session.capture(query.args(["--query-gpu=compute_cap", "--format=csv,noheader"]));
+    let listing = answer.map(|output| output.stdout).unwrap_or_default();
+    (String::from_utf8_lossy(&listing).lines())
+        .filter_map(|line| line.trim().replace('.', "").parse().ok())
+        .collect()
+}

@@ -1,0 +1,20 @@
+//! The end-to-end tests: the programs in `testdata/`, the command line and the benchmarks.
+//! `docs/testing.md` says how to run them and how to write one.
+
+mod benchmarks;
+mod command_line;
+mod expectations;
+mod programs;
+mod sandbox;
+
+use libtest_mimic::Arguments;
+
+fn main() {
+    let arguments = Arguments::from_args();
+    let trials = [
+        command_line::trials(),
+        programs::trials(),
+        benchmarks::trials(),
+    ];
+    libtest_mimic::run(&arguments, trials.into_iter().flatten().collect()).exit();
+}

@@ -1,0 +1,180 @@
+//! Builds and runs each program in `testdata/`, and holds it to its comments.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use libtest_mimic::Trial;
+use walkdir::WalkDir;
+
+use crate::expectations::{self, Expectations};
+use crate::sandbox::{self, Finish, Finished, Outcome, Sandbox};
+
+pub const DEFAULT_TARGETS: [&str; 3] = ["emulate", "multicore", "gpu"];
+
+pub fn trials() -> Vec<Trial> {
+    let root = sandbox::root();
+    let folders =
+        ["testdata", "examples"].map(|folder| WalkDir::new(root.join(folder)).sort_by_file_name());
+    (folders.into_iter().flatten())
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| {
+            comment_marker(path).is_some()
+                && !path.with_extension("").to_string_lossy().ends_with(".part")
+        })
+        .map(|path| {
+            let name = path.strip_prefix(&root).unwrap().display().to_string();
+            Trial::test(name, move || Program::read(path)?.test())
+        })
+        .collect()
+}
+
+fn comment_marker(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_str()? {
+        "c" => Some("//"),
+        "f90" | "F90" | "f" | "F" => Some("!"),
+        _ => None,
+    }
+}
+
+struct Program {
+    path: PathBuf,
+    expected: Expectations,
+    sandbox: Sandbox,
+}
+
+impl Program {
+    fn read(path: PathBuf) -> Outcome<Self> {
+        let bytes = fs::read(&path)?;
+        Ok(Self {
+            expected: Expectations::read(
+                &String::from_utf8_lossy(&bytes),
+                comment_marker(&path).unwrap(),
+            ),
+            path,
+            sandbox: Sandbox::new()?,
+        })
+    }
+
+    fn test(&self) -> Outcome {
+        let targets = self.targets();
+        let build = self.build(&targets)?;
+        if self.expected.has("error") {
+            self.check_diagnostics(build.refuses()?)?;
+            return self.sandbox.lacks("program");
+        }
+        self.check_diagnostics(build.succeeds()?)?;
+        self.check_remarks()?;
+        let mut runnable = targets
+            .into_iter()
+            .filter(|target| sandbox::can_run(target));
+        runnable.try_for_each(|target| self.check_run(target))
+    }
+
+    fn targets(&self) -> Vec<&str> {
+        if !self.expected.has("targets") {
+            return DEFAULT_TARGETS.to_vec();
+        }
+        (self.expected.words("targets"))
+            .flat_map(|word| {
+                if word == "device" {
+                    vec!["emulate", "gpu"]
+                } else {
+                    vec![word]
+                }
+            })
+            .collect()
+    }
+
+    fn compiler(&self, targets: &[&str]) -> Command {
+        let mut command = self
+            .sandbox
+            .line(&format!("accc -O2 -acc={}", targets.join(",")));
+        command.arg("-I").arg(sandbox::root().join("testdata"));
+        command.args(self.expected.words("flags"));
+        command
+    }
+
+    fn build(&self, targets: &[&str]) -> Outcome<Finished> {
+        let mut link = self.compiler(targets);
+        link.arg(&self.path).args(["-o", "program"]);
+        for (index, part) in self.expected.words("with").enumerate() {
+            let object = format!("part{index}.o");
+            let mut compile = self.compiler(targets);
+            compile
+                .arg(self.path.with_file_name(part))
+                .args(["-c", "-o", &object]);
+            compile.finish()?.succeeds_quietly()?;
+            link.arg(object);
+        }
+        link.finish()
+    }
+
+    fn check_diagnostics(&self, mut build: Finished) -> Outcome {
+        let file = &self.path.to_string_lossy();
+        let said = expectations::diagnostics(&build.stderr);
+        let expected: Vec<_> = self
+            .expected
+            .all("error")
+            .chain(self.expected.all("warning"))
+            .collect();
+        for one in &expected {
+            let what = format!("{} `{}` at line {}", one.key, one.text, one.line);
+            build = build.expect(
+                |_| said.iter().any(|diagnostic| diagnostic.meets(one, file)),
+                &what,
+            )?;
+        }
+        for warning in said
+            .iter()
+            .filter(|diagnostic| diagnostic.severity == "warning")
+        {
+            let what = format!("no such warning as this:\n{}\n", warning.text);
+            build = build.expect(
+                |_| expected.iter().any(|one| warning.meets(one, file)),
+                &what,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// For the device alone, so that multicore's lines cannot meet or break an expectation.
+    fn check_remarks(&self) -> Outcome {
+        if !self.expected.has("minfo") && !self.expected.has("no-minfo") {
+            return Ok(());
+        }
+        let mut command = self.compiler(&["gpu"]);
+        command
+            .args(["-fsyntax-only", "-w", "-Minfo=accel"])
+            .arg(&self.path);
+        self.check_stderr(command.finish()?.succeeds()?, "minfo", "no-minfo")
+    }
+
+    fn check_run(&self, target: &str) -> Outcome {
+        let mut command = self.sandbox.program_on(target);
+        for setting in self.expected.texts("env") {
+            let (name, value) = setting.split_once('=').ok_or("`env:` takes NAME=VALUE")?;
+            command.env(name, value);
+        }
+        let run = command.finish()?;
+        let run = if self.expected.has("fails") {
+            run.fails()?
+        } else {
+            run.succeeds()?
+        };
+        let run = self.expected.texts("fails").try_fold(run, Finished::says)?;
+        let run = self
+            .expected
+            .texts("stdout")
+            .try_fold(run, Finished::prints)?;
+        self.check_stderr(run, "stderr", "no-stderr")
+    }
+
+    fn check_stderr(&self, run: Finished, present: &'static str, absent: &'static str) -> Outcome {
+        let run = self.expected.texts(present).try_fold(run, Finished::says)?;
+        self.expected
+            .texts(absent)
+            .try_fold(run, Finished::never_says)?;
+        Ok(())
+    }
+}
