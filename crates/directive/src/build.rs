@@ -185,6 +185,9 @@ impl Directive {
                 continue;
             };
             for argument in &clause.arguments {
+                if language.is_constant(&argument.value) {
+                    continue;
+                }
                 let item = language.data(&argument.value, action)?;
                 let earlier = by_variable.entry(item.variable).or_default();
                 let merged = earlier.iter().find_map(|&index| {

@@ -85,6 +85,10 @@ pub trait Language {
     fn private(&mut self, text: &Text, initialised: bool) -> Result<Private>;
     /// A plain name in `reduction`. Its type is checked by the caller.
     fn variable(&mut self, name: &Text) -> Result<Named>;
+    /// Whether this is a named constant, which needs no data action since it has no storage.
+    fn is_constant(&mut self, _text: &Text) -> bool {
+        false
+    }
 }
 
 impl Directive {
@@ -102,6 +106,6 @@ impl Directive {
 }
 
 /// The error for valid OpenACC that accc cannot compile.
-fn unsupported(span: Span, what: impl std::fmt::Display) -> Diagnostic {
+pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("unsupported", span, format!("{what} is not supported yet"))
 }
