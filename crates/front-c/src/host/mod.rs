@@ -1,0 +1,332 @@
+//! Goes through the directives of host code, making the constructs and the edits that splice them.
+
+mod atomic;
+mod liveness;
+mod splice;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::rc::Rc;
+
+use accc_directive::{Directive, Kind};
+use accc_ir::{ConstructKind, Module, Notation, VarId};
+use accc_source::{Report, SourceMap, Span};
+
+use crate::lower::Lowerer;
+use crate::syntax::Syntax;
+use crate::syntax::ast::{Directed, External};
+use crate::syntax::names::EntityId;
+use crate::syntax::token::{Kind as TokenKind, directive_text, starting_within};
+use crate::usage::Usage;
+use crate::{Result, error, record};
+use liveness::Liveness;
+use splice::Edit;
+pub use splice::Host;
+
+struct Translator<'a> {
+    lowerer: Lowerer<'a>,
+    edits: Vec<(Span, Edit)>,
+    /// The `loop` directives outside any region, each with the name of its function.
+    orphans: Vec<(Span, Option<Span>)>,
+}
+
+fn is_standalone(kind: Kind) -> bool {
+    matches!(
+        kind,
+        Kind::EnterData | Kind::ExitData | Kind::Update | Kind::Wait | Kind::Routine
+    )
+}
+
+fn misplaced(span: Span, message: String) -> Box<accc_source::Diagnostic> {
+    error("misplaced-directive", span, message)
+}
+
+fn parse_directive(syntax: &Syntax, line: Span) -> Result<Directive> {
+    let text = directive_text(syntax.text(line)).unwrap_or_default();
+    let start = line.end as usize - text.len();
+    Ok(Directive::parse(text, Notation::C, line, &|range| {
+        Span::new(start + range.start..start + range.end)
+    })?)
+}
+
+pub fn translate(source: &SourceMap, report: &mut Report) -> Option<(Module, Host)> {
+    let mut syntax = Syntax::new(source);
+    let lines: Vec<Span> = syntax
+        .tokens
+        .list
+        .iter()
+        .filter(|token| token.kind == TokenKind::Directive)
+        .map(|token| token.span)
+        .collect();
+    let mut directives = HashMap::new();
+    for &line in &lines {
+        if let Some(directive) = record(parse_directive(&syntax, line), report) {
+            syntax
+                .standalone
+                .extend(is_standalone(directive.kind).then_some(line.start));
+            directives.insert(line.start, Rc::new(directive));
+        }
+    }
+    if report.has_errors() {
+        return None;
+    }
+    let mut translator = Translator {
+        lowerer: Lowerer::new(syntax, directives),
+        edits: Vec::new(),
+        orphans: Vec::new(),
+    };
+    let mut functions = BTreeMap::new();
+    for &line in &lines {
+        if let Some(Some(function)) = record(translator.place(line), report) {
+            functions.insert(function.span, function);
+        }
+    }
+    for function in functions.into_values() {
+        translator.function(&function, report);
+    }
+    let Translator {
+        mut lowerer,
+        mut edits,
+        orphans,
+    } = translator;
+    lowerer.lower_functions(report);
+    if report.has_errors() {
+        return None;
+    }
+    for (line, _) in orphans
+        .into_iter()
+        .filter(|(_, function)| !function.is_some_and(|name| lowerer.is_device_function(name)))
+    {
+        report.push(*misplaced(line, "`loop` must be inside a compute region, or in a function that has `routine` or that a region calls".to_owned()));
+    }
+    edits.extend(
+        lowerer
+            .registers()
+            .iter()
+            .map(|&(keyword, stand_in)| (keyword, Edit::Text(stand_in.into()))),
+    );
+    (!report.has_errors()).then(|| (lowerer.module, Host::new(edits)))
+}
+
+impl Translator<'_> {
+    fn directive(&self, line: Span) -> Rc<Directive> {
+        self.lowerer.directives[&line.start].clone()
+    }
+
+    /// Takes note of a `routine`, and gives the function in which the directive is a statement.
+    fn place(&mut self, line: Span) -> Result<Option<Rc<External>>> {
+        let directive = self.directive(line);
+        let function = self.lowerer.syntax.external_at(line.start).transpose()?;
+        let is_placed = match &function {
+            Some(function) => {
+                !starting_within(&function.directives, line, |directed| directed.line.start)
+                    .is_empty()
+            }
+            None => directive.kind == Kind::Routine,
+        };
+        if !is_placed {
+            return Err(misplaced(
+                line,
+                format!(
+                    "`{}` must stand among the statements of a function",
+                    directive.name
+                ),
+            ));
+        }
+        if directive.kind == Kind::Routine {
+            let (routine, syntax) = (directive.routine(), &self.lowerer.syntax);
+            let (name, entity) = match (routine.name, syntax.outline.name_after.get(&line.start)) {
+                (Some(name), _) => (name.span, syntax.outline.names.find_linked(syntax.text(name.span))),
+                (None, Some(&name)) => (name, syntax.outline.names.declared_by(name)),
+                (None, None) => return Err(misplaced(line, "`routine` with no name must be followed by a function's definition or prototype".to_owned())),
+            };
+            self.edits.push((line, Edit::Text(Vec::new())));
+            // gcc knows the library's functions even where no header declares them.
+            if entity.is_some() || !Lowerer::is_library_function(&syntax.source.snippet(name)) {
+                self.lowerer.mark_routine(name, entity, routine.level)?;
+            }
+        }
+        Ok(function)
+    }
+
+    fn function(&mut self, function: &Rc<External>, report: &mut Report) {
+        if record(self.check_jumps(function), report).is_none() {
+            return;
+        }
+        let first = self.lowerer.module.constructs.len();
+        let (mut open_data, mut regions, mut resume) = (Vec::<(usize, u32)>::new(), Vec::new(), 0);
+        for directed in &function.directives {
+            if directed.line.start < resume {
+                continue;
+            }
+            let (index, kind) = (
+                self.lowerer.module.constructs.len(),
+                self.directive(directed.line).kind,
+            );
+            open_data.retain(|&(_, end)| directed.line.start < end);
+            let is_region = matches!(kind, Kind::Compute(_) | Kind::Combined(_));
+            if is_region {
+                resume = directed.span().end;
+            }
+            match (
+                record(self.directed(function, directed, &open_data), report),
+                kind,
+            ) {
+                (Some(()), Kind::Data) => open_data.push((index, directed.span().end)),
+                (Some(()), _) if is_region => regions.push((index, directed.span())),
+                _ => {}
+            }
+        }
+        self.find_dead_scalars(function, first, &regions);
+    }
+
+    fn directed(
+        &mut self,
+        function: &Rc<External>,
+        directed: &Directed,
+        open_data: &[(usize, u32)],
+    ) -> Result<()> {
+        let (directive, line) = (self.directive(directed.line), directed.line);
+        let name = function
+            .definition
+            .as_ref()
+            .and_then(|definition| definition.name);
+        if is_standalone(directive.kind) && directed.is_substatement {
+            return Err(misplaced(
+                line,
+                format!(
+                    "`{}` cannot stand where a statement is expected; put it in braces",
+                    directive.name
+                ),
+            ));
+        }
+        match directive.kind {
+            Kind::Routine => {}
+            Kind::Loop => {
+                self.orphans.push((line, name));
+                self.edits.push((line, Edit::Text(Vec::new())));
+            }
+            Kind::Atomic => {
+                if let [_, inner, ..] =
+                    starting_within(&function.directives, directed.span(), |inner| {
+                        inner.line.start
+                    })
+                {
+                    return Err(misplaced(
+                        inner.line,
+                        "a directive is not allowed inside `atomic`".to_owned(),
+                    ));
+                }
+                let access =
+                    crate::atomic::access(&self.lowerer.syntax, directive.atomic(), directed)?;
+                self.edits.push((
+                    directed.span(),
+                    Edit::Text(atomic::text(&self.lowerer.syntax, &access)),
+                ));
+            }
+            _ => {
+                let name = self.lowerer.syntax.source.snippet(name.unwrap_or_default());
+                let mut construct = directive.construct(&name, &mut self.lowerer)?;
+                let (index, mut replaced) = (self.lowerer.module.constructs.len(), line);
+                match &mut construct.kind {
+                    ConstructKind::Compute(compute) => {
+                        compute.body =
+                            self.lowerer
+                                .region(directed, &directive, function.clone())?;
+                        compute.enclosing_data =
+                            open_data.iter().map(|&(index, _)| index).collect();
+                        replaced = directed.span();
+                    }
+                    ConstructKind::Data => {
+                        let end = directed.statement(directive.name)?.span.end;
+                        self.edits
+                            .push((Span { start: end, end }, Edit::End(index)));
+                    }
+                    _ => {}
+                }
+                self.edits.push((replaced, Edit::Call(index)));
+                self.lowerer.module.constructs.push(construct);
+            }
+        }
+        Ok(())
+    }
+
+    /// No jump may cross the edge of a compute or data region.
+    fn check_jumps(&self, function: &External) -> Result<()> {
+        // Each region's span and directive, and the region around it.
+        let mut regions: Vec<(Span, Span, Option<usize>)> = Vec::new();
+        let innermost = |regions: &[(Span, Span, Option<usize>)], offset: u32| {
+            let last = regions
+                .partition_point(|(span, ..)| span.start <= offset)
+                .checked_sub(1);
+            std::iter::successors(last, |&index| regions[index].2)
+                .find(|&index| offset < regions[index].0.end)
+        };
+        for directed in &function.directives {
+            if matches!(
+                self.directive(directed.line).kind,
+                Kind::Compute(_) | Kind::Combined(_) | Kind::Data
+            ) {
+                regions.push((
+                    directed.span(),
+                    directed.line,
+                    innermost(&regions, directed.line.start),
+                ));
+            }
+        }
+        for jump in &function.jumps {
+            let (from, to) = (innermost(&regions, jump.from), innermost(&regions, jump.to));
+            let left =
+                from.filter(|&index| !regions[index].0.range().contains(&(jump.to as usize)));
+            if let Some(crossed) = left.or(to).filter(|_| from != to) {
+                let (line, way) = (
+                    regions[crossed].1,
+                    if left.is_some() { "out of" } else { "into" },
+                );
+                let message = format!(
+                    "`{}` jumps {way} a `{}` region",
+                    jump.word,
+                    self.directive(line).name
+                );
+                return Err(Box::new(
+                    error("jump-across-region", jump.span, message)
+                        .with_label(line, "the region starts here"),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// `first` is the function's first construct, and `regions` are its compute constructs.
+    fn find_dead_scalars(&mut self, function: &External, first: usize, regions: &[(usize, Span)]) {
+        let Some(liveness) = Liveness::new(&self.lowerer, function) else {
+            return;
+        };
+        let usage = self.lowerer.usage_of_function(function.span);
+        // A device copy keeps its value across the host's assignments.
+        let mapped: HashSet<VarId> = self.lowerer.module.constructs[first..]
+            .iter()
+            .flat_map(|construct| &construct.data)
+            .map(|item| item.variable)
+            .collect();
+        let mut live: HashMap<EntityId, HashSet<u32>> = HashMap::new();
+        for &(index, span) in regions {
+            let mut dead = Vec::new();
+            for entity in Usage::new(&self.lowerer.syntax, span).assigned {
+                let variable = self.lowerer.automatic_scalar(entity).filter(|variable| {
+                    !mapped.contains(variable) && !usage.addressed.contains(&entity)
+                });
+                dead.extend(variable.filter(|_| {
+                    !live
+                        .entry(entity)
+                        .or_insert_with(|| liveness.regions_where_live(entity))
+                        .contains(&span.start)
+                }));
+            }
+            dead.sort();
+            if let ConstructKind::Compute(compute) = &mut self.lowerer.module.constructs[index].kind
+            {
+                compute.dead_after = dead;
+            }
+        }
+    }
+}

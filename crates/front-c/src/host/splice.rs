@@ -1,0 +1,91 @@
+//! Rewrites the user's text so that it calls the stubs, keeping every line where it was.
+
+use accc_ir::{Module, Origin, StubCall};
+use accc_source::{SourceMap, Span};
+
+#[derive(Debug)]
+pub enum Edit {
+    Text(Vec<u8>),
+    /// The stub of the construct with this index. That of a `data` construct opens a brace.
+    Call(usize),
+    /// Ends the `data` construct with this index.
+    End(usize),
+}
+
+/// What the host compiler's text of a file needs in place of its directives.
+#[derive(Debug, Default)]
+pub struct Host {
+    edits: Vec<(Span, Edit)>,
+}
+
+fn call_text(module: &Module, call: &StubCall) -> String {
+    let words = call
+        .arguments
+        .iter()
+        .map(|&variable| match &module.variables[variable].origin {
+            Origin::Host(name) => format!("(long)&{name}"),
+            Origin::HostValue(text) => format!("(long)({text})"),
+            Origin::Path(_) | Origin::Local | Origin::Constant(_) => "0".to_owned(),
+        });
+    let words = if call.arguments.is_empty() {
+        "0".to_owned()
+    } else {
+        words.collect::<Vec<_>>().join(", ")
+    };
+    format!(
+        "{{ extern void {0}_(const long *); {0}_(__extension__ (const long[]){{{words}}}); }}",
+        call.name
+    )
+}
+
+impl Host {
+    pub(crate) fn new(mut edits: Vec<(Span, Edit)>) -> Self {
+        // Of the constructs that end at one place, the innermost goes first.
+        edits.sort_by_key(|(span, edit)| {
+            (
+                *span,
+                if let Edit::End(index) = edit {
+                    usize::MAX - index
+                } else {
+                    0
+                },
+            )
+        });
+        Self { edits }
+    }
+
+    /// The preprocessed text with each construct replaced by its call; `calls` has one a construct.
+    pub fn splice(&self, source: &SourceMap, module: &Module, calls: &[StubCall]) -> Vec<u8> {
+        let text = source.text();
+        let (mut output, mut copied) = (Vec::with_capacity(text.len()), 0);
+        for (span, edit) in &self.edits {
+            let Some(kept) = text.get(copied..span.start as usize) else {
+                continue;
+            };
+            output.extend(kept);
+            match *edit {
+                Edit::Text(ref replacement) => output.extend(replacement),
+                Edit::Call(index) => {
+                    output.extend(calls[index].end.as_ref().map(|_| b'{'));
+                    output.extend(call_text(module, &calls[index]).bytes());
+                }
+                Edit::End(index) => {
+                    if let Some(end) = &calls[index].end {
+                        output.extend(
+                            format!(" {{ extern void {end}_(void); {end}_(); }} }}").bytes(),
+                        );
+                    }
+                }
+            }
+            for line in text[span.range()].split(|&byte| byte == b'\n').skip(1) {
+                output.push(b'\n');
+                if matches!(line, [b'#', b' ', b'0'..=b'9', ..]) {
+                    output.extend(line);
+                }
+            }
+            copied = span.end as usize;
+        }
+        output.extend(&text[copied..]);
+        output
+    }
+}

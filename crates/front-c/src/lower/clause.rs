@@ -1,0 +1,510 @@
+//! The arguments of clauses: expressions, names and array sections.
+
+use accc_directive::{self as directive, Language, Named, Text};
+use accc_ir::{
+    self as ir, BinaryOp, DataAction, DataItem, Extent, Private, Range, Section, Span, VarId,
+};
+
+use super::{Context, Lowerer, Operand, invalid, long, place};
+use crate::syntax::ast::{Expr, ExprKind};
+use crate::syntax::token::{Kind as TokenKind, Token, Tokens, closers};
+use crate::types::Kind;
+use crate::{Result, error};
+
+/// `[start:count]`, either of which may be left out.
+struct Bracket {
+    span: Span,
+    start: Option<Span>,
+    /// `None` for a plain subscript.
+    count: Option<Option<Span>>,
+}
+
+/// A variable, element or member, and the sections that follow it.
+struct Reference {
+    root: VarId,
+    object: Operand,
+    object_span: Span,
+    brackets: Vec<Bracket>,
+}
+
+fn span_of(tokens: &[Token]) -> Option<Span> {
+    Some(tokens.first()?.span.to(tokens.last()?.span))
+}
+
+/// The position of the colon that belongs to no `?` and lies in no inner bracket.
+fn section_colon(tokens: &[Token]) -> Option<usize> {
+    let mut open = 0usize;
+    tokens.iter().position(|token| {
+        match token.kind {
+            TokenKind::Fixed("(" | "[" | "{" | "?") => open += 1,
+            TokenKind::Fixed(":") if open == 0 => return true,
+            TokenKind::Fixed(")" | "]" | "}" | ":") => open = open.saturating_sub(1),
+            _ => {}
+        }
+        false
+    })
+}
+
+/// Splits an argument before its first `[start:count]`.
+fn split(tokens: &[Token], whole: Span) -> Result<(Span, Vec<Bracket>)> {
+    let closers = closers(tokens);
+    let (mut object, mut brackets, mut at) = (whole, Vec::new(), 0);
+    while let Some(token) = tokens.get(at) {
+        let close = Some(closers[at]).filter(|&close| {
+            tokens
+                .get(close)
+                .is_some_and(|last| last.kind == TokenKind::Fixed("]"))
+        });
+        let Some(close) = close.filter(|_| token.kind == TokenKind::Fixed("[") && at > 0) else {
+            if !brackets.is_empty() {
+                return Err(error(
+                    "syntax",
+                    token.span,
+                    "only another `[start:count]` may follow an array section",
+                ));
+            }
+            at += 1;
+            continue;
+        };
+        let (span, inner) = (token.span.to(tokens[close].span), &tokens[at + 1..close]);
+        match section_colon(inner) {
+            Some(colon) => {
+                if brackets.is_empty() {
+                    object.end = tokens[at - 1].span.end;
+                }
+                brackets.push(Bracket {
+                    span,
+                    start: span_of(&inner[..colon]),
+                    count: Some(span_of(&inner[colon + 1..])),
+                });
+            }
+            None if brackets.is_empty() => {}
+            None => brackets.push(Bracket {
+                span,
+                start: Some(span_of(inner).unwrap_or(span)),
+                count: None,
+            }),
+        }
+        at = close + 1;
+    }
+    Ok((object, brackets))
+}
+
+impl Lowerer<'_> {
+    /// In host code, what has calls or side effects is left to the host compiler, as `wrapper(text)`.
+    fn argument(
+        &mut self,
+        expr: &Expr,
+        wrapper: &str,
+        lower: fn(&mut Self, &Expr) -> Result<ir::Expr>,
+    ) -> Result<ir::Expr> {
+        if self.context != Context::Unevaluated {
+            return lower(self, expr);
+        }
+        match self.collect(|this| lower(this, expr)) {
+            Ok((statements, value))
+                if statements.is_empty()
+                    && !value.any(&|part| matches!(part.kind, ir::ExprKind::Call { .. })) =>
+            {
+                Ok(value)
+            }
+            Err(fault) if fault.code != "unsupported" => Err(fault),
+            _ => Ok(self.host_value(
+                "argument",
+                format!("{wrapper}({})", self.spelling(expr.span)),
+                expr.span,
+            )),
+        }
+    }
+
+    fn integer_argument(&mut self, span: Span) -> Result<ir::Expr> {
+        let expr = self.syntax.expression(span)?;
+        self.argument(&expr, "", Self::integer)
+    }
+
+    fn object(&mut self, expr: &Expr) -> Result<(VarId, Operand)> {
+        let not_a_variable = |this: &Self| {
+            invalid(
+                expr.span,
+                format!(
+                    "`{}` is not a variable, an element or a member",
+                    this.spelling(expr.span)
+                ),
+            )
+        };
+        let (root, mut object) = match &expr.kind {
+            ExprKind::Name => {
+                let variable = self.name(expr.span)?;
+                (
+                    variable
+                        .expr
+                        .as_variable()
+                        .ok_or_else(|| not_a_variable(self))?,
+                    variable,
+                )
+            }
+            ExprKind::Member(record, name) => {
+                let (root, record) = self.object(record)?;
+                (root, self.member(record, *name)?)
+            }
+            ExprKind::Dereference(pointer) => {
+                let (root, pointer) = self.object(pointer)?;
+                (root, self.dereference(pointer)?)
+            }
+            ExprKind::Index(operands) => {
+                let ((root, base), index) = (
+                    self.object(&operands[0])?,
+                    self.argument(&operands[1], "", Self::integer)?,
+                );
+                (root, self.index(base, index)?)
+            }
+            _ => return Err(not_a_variable(self)),
+        };
+        if object.bits.is_some() {
+            return Err(invalid(
+                expr.span,
+                format!(
+                    "`{}` is a bit-field; name its whole struct",
+                    self.spelling(expr.span)
+                ),
+            ));
+        }
+        object.expr.span = expr.span;
+        Ok((root, object))
+    }
+
+    fn reference(&mut self, span: Span) -> Result<Reference> {
+        let (object_span, brackets) = split(&Tokens::new(self.syntax.source, span).list, span)?;
+        let expr = self.syntax.expression(object_span)?;
+        let (root, object) = self.object(&expr)?;
+        Ok(Reference {
+            root,
+            object,
+            object_span,
+            brackets,
+        })
+    }
+
+    /// The length of the object's first dimension, which a parameter may have been declared with.
+    fn declared_extent(&self, object: &Operand) -> Option<ir::Expr> {
+        match &object.ty.kind {
+            Kind::Array(_, length) => Self::extent(length, object.expr.span)
+                .filter(|extent| object.expr.as_variable().is_some() || extent.as_int() != Some(0)),
+            _ => self.module.variables[object.expr.as_variable()?]
+                .shape
+                .first()?
+                .extent
+                .clone(),
+        }
+    }
+
+    fn bounds(
+        &mut self,
+        bracket: &Bracket,
+        extent: Option<ir::Expr>,
+        is_checked: bool,
+    ) -> Result<(ir::Expr, ir::Expr)> {
+        let (span, text) = (bracket.span, self.spelling(bracket.span));
+        let start = bracket
+            .start
+            .map_or(Ok(long(0, span)), |start| self.integer_argument(start))?;
+        let count = match (bracket.count, &extent) {
+            (None, _) => long(1, span),
+            (Some(Some(count)), _) => self.integer_argument(count)?,
+            (Some(None), Some(extent)) => ir::Expr::binary(
+                BinaryOp::Subtract,
+                extent.clone().convert(&ir::Type::I64),
+                start.clone().convert(&ir::Type::I64),
+            ),
+            (Some(None), None) => {
+                return Err(invalid(
+                    span,
+                    format!(
+                        "the section `{text}` needs a length, since the size of what it indexes is not known"
+                    ),
+                ));
+            }
+        };
+        if count.as_int().is_some_and(|count| count < 0) {
+            return Err(invalid(
+                span,
+                format!("the section `{text}` has a negative length"),
+            ));
+        }
+        if let (Some(start), Some(count), Some(extent), true) = (
+            start.as_int(),
+            count.as_int(),
+            extent.as_ref().and_then(ir::Expr::as_int),
+            is_checked,
+        ) && (start < 0 || start.saturating_add(count) > extent)
+        {
+            return Err(invalid(
+                span,
+                format!("the section `{text}` goes beyond the array's {extent} elements"),
+            ));
+        }
+        Ok((start, count))
+    }
+
+    /// The memory that a reference names, and its sections as `-Minfo` shows them.
+    fn section(
+        &mut self,
+        Reference {
+            object,
+            object_span: span,
+            brackets,
+            ..
+        }: Reference,
+    ) -> Result<(Section, String)> {
+        let (mut ty, mut extent) = (object.ty.clone(), self.declared_extent(&object));
+        let is_variable = object.expr.as_variable().is_some();
+        let is_element = matches!(object.expr.kind, ir::ExprKind::Element { .. });
+        let is_followed = ty.is_pointer() && !(brackets.is_empty() && is_element);
+        let mut ranges = Vec::new();
+        let base = match object.expr.kind {
+            _ if is_followed => object.expr,
+            // `a[i][0:m]` is `a[i:1][0:m]`.
+            ir::ExprKind::Element { base, subscripts } => {
+                let bytes = self.size_of(ty.innermost(), span)?;
+                ranges.extend(subscripts.into_iter().map(|subscript| Range {
+                    start: subscript.index,
+                    count: long(1, span),
+                    stride_bytes: ir::Expr::binary(
+                        BinaryOp::Multiply,
+                        subscript.dimension.stride,
+                        bytes.clone(),
+                    ),
+                    holds_pointers: false,
+                }));
+                *base
+            }
+            _ => place::address(object.expr),
+        };
+        let is_unknown = brackets.is_empty() && (is_followed || ty.is_array()) && extent.is_none();
+        let (mut text, mut written) = (String::new(), brackets.iter());
+        let whole = Bracket {
+            span,
+            start: None,
+            count: Some(None),
+        };
+        let mut is_first = true;
+        while !is_unknown
+            && let Some(bracket) = written
+                .next()
+                .or((ty.is_array() || (is_first && is_followed)).then_some(&whole))
+        {
+            let element = ty.element().cloned().ok_or_else(|| {
+                invalid(
+                    bracket.span,
+                    format!(
+                        "`{}` has more subscripts than dimensions",
+                        self.spelling(span)
+                    ),
+                )
+            })?;
+            if let Some(outer) = ranges.last_mut() {
+                outer.holds_pointers = ty.is_pointer();
+            }
+            let (start, count) =
+                self.bounds(bracket, extent, ty.is_array() && (is_variable || !is_first))?;
+            let shown =
+                |part: Option<Span>| part.map(|part| self.compact(part)).unwrap_or_default();
+            text += &match bracket.count {
+                Some(count) => format!(
+                    "[{}:{}]",
+                    shown(bracket.start.filter(|_| start.as_int() != Some(0))),
+                    shown(count)
+                ),
+                None => format!("[{}]", shown(bracket.start)),
+            };
+            ranges.push(Range {
+                start,
+                count,
+                stride_bytes: self.size_of(&element, span)?,
+                holds_pointers: false,
+            });
+            extent = if let Kind::Array(_, length) = &element.kind {
+                Self::extent(length, span)
+            } else {
+                None
+            };
+            (ty, is_first) = (element, false);
+        }
+        if is_unknown {
+            let element_bytes = base
+                .ty
+                .element()
+                .and_then(|element| element.bytes(&self.module.records))
+                .unwrap_or(1)
+                .max(1);
+            return Ok((
+                Section {
+                    base,
+                    element_bytes,
+                    ranges: Vec::new(),
+                    extent: Extent::Unknown,
+                },
+                text,
+            ));
+        }
+        Ok((
+            Section {
+                base,
+                element_bytes: self.size_and_alignment(&ty, span)?.0,
+                ranges,
+                extent: Extent::Exact,
+            },
+            text,
+        ))
+    }
+
+    fn compact(&self, span: Span) -> String {
+        self.spelling(span).split_whitespace().collect()
+    }
+
+    fn data_item(&mut self, span: Span, action: DataAction) -> Result<DataItem> {
+        let reference = self.reference(span)?;
+        let (variable, name) = (reference.root, self.compact(reference.object_span));
+        if action == DataAction::DevicePointer
+            && !(reference.object.ty.is_pointer() && reference.object.expr.as_variable().is_some())
+        {
+            return Err(invalid(
+                span,
+                format!("`deviceptr` takes pointer variables, and `{name}` is not one"),
+            ));
+        }
+        let (section, brackets) = self.section(reference)?;
+        let own = self.module.place(variable, span);
+        let is_direct = section.base
+            == if own.ty.is_pointer() {
+                own
+            } else {
+                own.address()
+            };
+        let is_stored = matches!(
+            section.base.kind,
+            ir::ExprKind::Member { .. } | ir::ExprKind::Element { .. }
+        );
+        let pointer = is_stored.then(|| place::address(section.base.clone()));
+        Ok(DataItem {
+            action,
+            text: name + &brackets,
+            span,
+            variable,
+            is_direct,
+            section,
+            pointer,
+            implicit: false,
+        })
+    }
+
+    fn private_item(&mut self, span: Span, initialised: bool) -> Result<Private> {
+        let reference = self.reference(span)?;
+        let variable = reference.root;
+        let declared = &self.module.variables[variable];
+        let is_copied_whole = match declared.ty {
+            ir::Type::Array { length, .. } => length.is_some(),
+            // A private pointer with no value is of no use to a parameter declared as an array.
+            ir::Type::Pointer(_) => {
+                reference.brackets.is_empty()
+                    && reference.object.expr.as_variable().is_some()
+                    && (initialised || self.declared_extent(&reference.object).is_none())
+            }
+            _ => reference.object.expr.as_variable().is_some(),
+        };
+        let own = self.module.place(variable, span);
+        let (section, _) = self.section(reference)?;
+        let is_direct = section.base
+            == if own.ty.is_pointer() {
+                own
+            } else {
+                own.address()
+            };
+        if !is_direct || section.ranges.iter().any(|range| range.holds_pointers) {
+            let message = format!(
+                "a private copy of `{}` is not supported; name a variable, or a section of one array",
+                self.spelling(span)
+            );
+            return Err(error("unsupported", span, message));
+        }
+        // Whole rows are copied, so that the later subscripts keep their strides.
+        let elements = match section.ranges.first() {
+            _ if is_copied_whole => None,
+            Some(rows) => {
+                let stride = crate::fold::binary(
+                    BinaryOp::Divide,
+                    rows.stride_bytes.clone(),
+                    long(section.element_bytes.max(1), span),
+                );
+                let flat = |rows: &ir::Expr| {
+                    ir::Expr::binary(
+                        BinaryOp::Multiply,
+                        rows.clone().convert(&ir::Type::I64),
+                        stride.clone(),
+                    )
+                };
+                Some((flat(&rows.start), flat(&rows.count)))
+            }
+            None if section.extent == Extent::Exact => Some((long(0, span), long(1, span))),
+            None => {
+                return Err(invalid(
+                    span,
+                    format!(
+                        "the size of `{}` is not known; name a section of it",
+                        self.spelling(span)
+                    ),
+                ));
+            }
+        };
+        Ok(Private {
+            variable,
+            initialised,
+            elements,
+            span,
+        })
+    }
+}
+
+fn unboxed<T>(result: Result<T>) -> directive::Result<T> {
+    result.map_err(|fault| *fault)
+}
+
+impl Language for Lowerer<'_> {
+    fn integer(&mut self, text: &Text) -> directive::Result<ir::Expr> {
+        unboxed(self.integer_argument(text.span))
+    }
+
+    fn condition(&mut self, text: &Text) -> directive::Result<ir::Expr> {
+        let expr = unboxed(self.syntax.expression(text.span))?;
+        Ok(unboxed(self.argument(&expr, "!!", Self::condition))?.convert(&ir::Type::Bool))
+    }
+
+    fn constant(&mut self, text: &Text) -> directive::Result<i128> {
+        unboxed(
+            self.syntax
+                .expression(text.span)
+                .and_then(|expr| self.integer_constant(&expr)),
+        )
+    }
+
+    fn data(&mut self, text: &Text, action: DataAction) -> directive::Result<DataItem> {
+        unboxed(self.data_item(text.span, action))
+    }
+
+    fn private(&mut self, text: &Text, initialised: bool) -> directive::Result<Private> {
+        unboxed(self.private_item(text.span, initialised))
+    }
+
+    fn variable(&mut self, name: &Text) -> directive::Result<Named> {
+        let (variable, object) = unboxed(
+            self.syntax
+                .expression(name.span)
+                .and_then(|expr| self.object(&expr)),
+        )?;
+        Ok(Named {
+            variable,
+            ty: object.expr.ty,
+            is_logical: false,
+        })
+    }
+}

@@ -1,0 +1,432 @@
+//! Recognises the `for` loops whose iterations can be counted.
+
+use accc_directive::Directive;
+use accc_ir::{
+    self as ir, BinaryOp, Block, Expr, ExprKind, LoopTest, Stmt, StmtKind, Type, UnaryOp, VarId,
+    visit,
+};
+
+use super::{Lowerer, has_effects, long};
+use crate::syntax::ast;
+use crate::{Result, error, fold};
+
+/// A `for` or `while` loop, lowered piece by piece.
+pub struct Parts {
+    pub start: Block,
+    /// The side effects of the condition.
+    pub before_test: Block,
+    pub condition: Expr,
+    pub step: Block,
+    pub body: Block,
+    /// Whether a jump lands in the body from outside.
+    pub is_entered: bool,
+}
+
+/// Why a loop is not counted.
+type Obstacle = &'static str;
+
+const NO_STEP: Obstacle =
+    "its third clause must add to or subtract from the variable that its condition tests";
+const NO_TEST: Obstacle =
+    "its condition must compare the index with a bound that does not depend on it";
+
+fn assigned_variable(statement: &Stmt) -> Option<VarId> {
+    match &statement.kind {
+        StmtKind::Assign { place, .. } => place.as_variable(),
+        StmtKind::Loop(counted) => Some(counted.index),
+        StmtKind::Atomic(atomic) => atomic.target.as_variable(),
+        _ => None,
+    }
+}
+
+fn changes(block: &[Stmt], variable: VarId) -> bool {
+    let mut found = false;
+    visit::statements(block, &mut |statement| {
+        found |= assigned_variable(statement) == Some(variable)
+    });
+    visit::expressions(
+        block,
+        &mut |expr| found |= matches!(&expr.kind, ExprKind::AddressOf(place) if place.as_variable() == Some(variable)),
+    );
+    found
+}
+
+fn mentions(block: &[Stmt], variable: VarId) -> bool {
+    let mut found = false;
+    visit::expressions(block, &mut |expr| {
+        found |= expr.as_variable() == Some(variable)
+    });
+    found
+}
+
+/// Whether `index = value` may move from before these statements to after them.
+fn commutes(index: VarId, value: &Expr, later: &[Stmt]) -> bool {
+    let reads_memory =
+        value.any(&|part| matches!(part.kind, ExprKind::Element { .. } | ExprKind::Call { .. }));
+    !mentions(later, index)
+        && later.iter().all(|statement| match &statement.kind {
+            StmtKind::Declare { .. } => true,
+            StmtKind::Assign {
+                place,
+                value: other,
+            } => {
+                value.as_int().is_some()
+                    || (!has_effects(other)
+                        && !has_effects(value)
+                        && !reads_memory
+                        && place
+                            .as_variable()
+                            .is_some_and(|variable| !value.mentions(variable)))
+            }
+            _ => false,
+        })
+}
+
+/// Looks through a conversion from an integer, or between pointers.
+fn unconverted(expr: &Expr) -> &Expr {
+    match &expr.kind {
+        ExprKind::Convert(inner)
+            if width(&inner.ty).is_some_and(|from| width(&expr.ty).is_none_or(|to| from <= to))
+                && !expr.ty.is_pointer() =>
+        {
+            inner
+        }
+        _ => expr,
+    }
+}
+
+fn width(ty: &Type) -> Option<u8> {
+    match ty {
+        Type::Int { bytes, .. } => Some(*bytes),
+        _ => None,
+    }
+}
+
+fn is_index(expr: &Expr, index: VarId) -> bool {
+    unconverted(expr).as_variable() == Some(index)
+}
+
+/// What `index = value` adds to the index, as a signed number; for a pointer, in its elements.
+fn increment(index: VarId, value: &Expr) -> Option<Expr> {
+    let signed = |amount: &Expr| {
+        Some(amount.clone().convert(&Type::Int {
+            bytes: width(&amount.ty)?,
+            signed: true,
+        }))
+    };
+    let sum = match &value.kind {
+        ExprKind::Convert(sum) => sum,
+        _ => value,
+    };
+    let amount = match &sum.kind {
+        ExprKind::Binary(BinaryOp::Add, left, right) if is_index(left, index) => signed(right)?,
+        ExprKind::Binary(BinaryOp::Add, left, right) if is_index(right, index) => signed(left)?,
+        ExprKind::Binary(BinaryOp::Subtract, left, right) if is_index(left, index) => {
+            fold::unary(UnaryOp::Negate, signed(right)?)
+        }
+        ExprKind::AddressOf(element) if sum.ty == value.ty => match &element.kind {
+            ExprKind::Element { base, subscripts }
+                if is_index(base, index) && subscripts.len() == 1 =>
+            {
+                Expr::binary(
+                    BinaryOp::Multiply,
+                    subscripts[0].index.clone().convert(&Type::I64),
+                    subscripts[0].dimension.stride.clone(),
+                )
+            }
+            _ => return None,
+        },
+        _ => return None,
+    };
+    (!amount.mentions(index)).then_some(amount)
+}
+
+/// The condition as `index <op> bound`.
+fn comparison(index: VarId, condition: &Expr) -> Option<(BinaryOp, Expr)> {
+    use BinaryOp::*;
+    let (op, side, bound) = match &condition.kind {
+        ExprKind::Convert(tested) if tested.ty.is_integer() => (
+            NotEqual,
+            &**tested,
+            Expr::int(0, tested.ty.clone(), condition.span),
+        ),
+        ExprKind::Binary(op, left, right) if !right.mentions(index) => {
+            (*op, &**left, Expr::clone(right))
+        }
+        ExprKind::Binary(op, left, right) if !left.mentions(index) => {
+            let mirrored = [
+                (Less, Greater),
+                (Greater, Less),
+                (LessEqual, GreaterEqual),
+                (GreaterEqual, LessEqual),
+            ]
+            .into_iter()
+            .find(|(written, _)| written == op);
+            (
+                mirrored.map_or(*op, |(_, mirrored)| mirrored),
+                &**right,
+                Expr::clone(left),
+            )
+        }
+        _ => return None,
+    };
+    match &side.kind {
+        _ if is_index(side, index) => Some((op, bound)),
+        // `i + 1 < n`. The bound is widened so that moving the term across cannot overflow.
+        ExprKind::Binary(inner @ (Add | Subtract), left, term)
+            if left.as_variable() == Some(index)
+                && !term.mentions(index)
+                && matches!(side.ty, Type::I32 | Type::I64) =>
+        {
+            let undo = if *inner == Add { Subtract } else { Add };
+            Some((
+                op,
+                Expr::binary(
+                    undo,
+                    bound.convert(&Type::I64),
+                    term.clone().convert(&Type::I64),
+                ),
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// The integer that a floating bound comes to.
+fn integer_bound(bound: Expr, test: LoopTest, is_directed: bool) -> Option<Expr> {
+    let (span, rounds_up) = (
+        bound.span,
+        matches!(test, LoopTest::Less | LoopTest::GreaterEqual),
+    );
+    let bound = fold::convert(bound, &Type::F64);
+    if let ExprKind::Float(value) = bound.kind {
+        return (value.abs() < 2f64.powi(53)).then(|| {
+            long(
+                if rounds_up {
+                    value.ceil()
+                } else {
+                    value.floor()
+                } as i64,
+                span,
+            )
+        });
+    }
+    // It might be infinite, in a loop that ends by `break`.
+    is_directed.then(|| {
+        let callee = ir::Callee::Library(if rounds_up { "ceil" } else { "floor" });
+        Expr::new(
+            ExprKind::Call {
+                callee,
+                arguments: vec![bound],
+            },
+            Type::F64,
+            span,
+        )
+        .convert(&Type::I64)
+    })
+}
+
+fn loop_test(op: BinaryOp, step: &Expr) -> std::result::Result<LoopTest, Obstacle> {
+    match (op, step.as_int()) {
+        (BinaryOp::Less | BinaryOp::LessEqual, Some(..=0))
+        | (BinaryOp::Greater | BinaryOp::GreaterEqual, Some(0..)) => {
+            Err("its step does not move the index towards the bound")
+        }
+        (BinaryOp::Less, _) | (BinaryOp::NotEqual, Some(1)) => Ok(LoopTest::Less),
+        (BinaryOp::Greater, _) | (BinaryOp::NotEqual, Some(-1)) => Ok(LoopTest::Greater),
+        (BinaryOp::LessEqual, _) => Ok(LoopTest::LessEqual),
+        (BinaryOp::GreaterEqual, _) => Ok(LoopTest::GreaterEqual),
+        (BinaryOp::NotEqual, _) => Err("`!=` needs a step of 1 or -1"),
+        _ => Err(NO_TEST),
+    }
+}
+
+impl Lowerer<'_> {
+    /// On success `parts.start` is left with what must run before the loop; otherwise `parts` is
+    /// unchanged. The index may be a pointer only under a directive.
+    pub(super) fn count(
+        &mut self,
+        parts: &mut Parts,
+        is_directed: bool,
+    ) -> std::result::Result<ir::Loop, Obstacle> {
+        let stepped = parts
+            .step
+            .iter()
+            .enumerate()
+            .find_map(|(position, statement)| match &statement.kind {
+                StmtKind::Assign { place, value } => {
+                    let index = place
+                        .as_variable()
+                        .filter(|&index| parts.condition.mentions(index))?;
+                    Some((position, index, place, value))
+                }
+                _ => None,
+            });
+        let (position, index, place, stepped_value) = stepped.ok_or(NO_STEP)?;
+        if !(place.ty.is_integer() || (is_directed && place.ty.is_pointer())) {
+            return Err("its index must be an integer or a pointer");
+        }
+        let step = increment(index, stepped_value)
+            .filter(|_| commutes(index, stepped_value, &parts.step[position + 1..]))
+            .ok_or(NO_STEP)?;
+        let (op, mut bound) = comparison(index, &parts.condition)
+            .filter(|_| parts.before_test.is_empty())
+            .ok_or(NO_TEST)?;
+        let test = loop_test(op, &step)?;
+        if changes(&parts.body, index)
+            || changes(&parts.step[..position], index)
+            || (!is_directed && self.is_addressed(index))
+        {
+            return Err("its body may change the index");
+        }
+        if parts.is_entered {
+            return Err("a jump enters its body");
+        }
+        let set = parts
+            .start
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(at, statement)| match &statement.kind {
+                StmtKind::Assign { place, value } if place.as_variable() == Some(index) => {
+                    Some((at, value))
+                }
+                _ => None,
+            });
+        let set = set.filter(|(at, value)| {
+            !value.mentions(index) && commutes(index, value, &parts.start[at + 1..])
+        });
+        if op == BinaryOp::NotEqual && !is_directed {
+            let lower_end = if test == LoopTest::Less {
+                set.map(|(_, start)| start)
+            } else {
+                Some(&bound)
+            };
+            let cannot_wrap = matches!(place.ty, Type::I32 | Type::I64)
+                && matches!(bound.ty, Type::Int { signed: true, .. });
+            let is_unsigned = |ty: &Type| matches!(ty, Type::Int { signed: false, .. });
+            if !cannot_wrap
+                && !(is_unsigned(&bound.ty) && lower_end.and_then(Expr::as_int) == Some(0))
+            {
+                return Err("its index may wrap around");
+            }
+        }
+        if matches!(bound.ty, Type::Float(_)) {
+            bound = integer_bound(bound, test, is_directed)
+                .filter(|_| op != BinaryOp::NotEqual)
+                .ok_or(NO_TEST)?;
+        }
+        if !bound.ty.is_integer() && bound.ty != place.ty {
+            return Err(NO_TEST);
+        }
+        let start = match set.map(|(at, value)| (at, value.clone())) {
+            Some((at, value)) => {
+                parts.start.remove(at);
+                value
+            }
+            None => self.saved_in(&mut parts.start, "start", place.clone()),
+        };
+        parts.step.remove(position);
+        let mut body = std::mem::take(&mut parts.body);
+        body.append(&mut parts.step);
+        Ok(ir::Loop {
+            index,
+            start,
+            test,
+            bound,
+            step,
+            rereads_bound: true,
+            body,
+            directive: None,
+            facts: Default::default(),
+        })
+    }
+
+    fn saved_in(&mut self, block: &mut Block, name: &str, value: Expr) -> Expr {
+        std::mem::swap(&mut self.block, block);
+        let saved = self.saved(name, value);
+        std::mem::swap(&mut self.block, block);
+        saved
+    }
+
+    /// Counts elements in place of stepping a pointer, which each iteration then sets for itself.
+    fn count_elements(
+        &mut self,
+        before: &mut Block,
+        counted: &mut ir::Loop,
+        directive: &mut ir::LoopDirective,
+    ) {
+        let (pointer, span) = (counted.index, counted.start.span);
+        let first = self.saved_in(
+            before,
+            "first",
+            std::mem::replace(&mut counted.start, long(0, span)),
+        );
+        let bytes = first
+            .ty
+            .element()
+            .and_then(|element| element.bytes(&self.module.records))
+            .unwrap_or(1);
+        let distance = Expr::binary(
+            BinaryOp::Subtract,
+            counted.bound.clone().convert(&Type::I64),
+            first.clone().convert(&Type::I64),
+        );
+        counted.bound = self.saved_in(
+            before,
+            "count",
+            fold::binary(BinaryOp::Divide, distance, long(bytes, span)),
+        );
+        counted.index = self.module.new_local("element", Type::I64, span);
+        let current = first
+            .element(vec![ir::Subscript::flat(
+                self.module.place(counted.index, span),
+            )])
+            .address();
+        counted
+            .body
+            .insert(0, Stmt::assign(self.module.place(pointer, span), current));
+        match before.iter().position(|statement| matches!(statement.kind, StmtKind::Declare { variable, .. } if variable == pointer)) {
+            Some(at) => counted.body.insert(0, before.remove(at)),
+            None if directive.private.iter().any(|private| private.variable == pointer) => {}
+            None => directive.private.push(ir::Private { variable: pointer, initialised: false, elements: None, span }),
+        }
+        before.push(Stmt::declare(counted.index, span));
+    }
+
+    pub(super) fn directed_loop(
+        &mut self,
+        directive: &Directive,
+        mut statement: &ast::Stmt,
+    ) -> Result<()> {
+        let mut lowered = directive.loop_directive(self)?;
+        while let ast::StmtKind::Block(inner) = &statement.kind
+            && let [only] = inner.as_slice()
+        {
+            statement = only;
+        }
+        let (name, span) = (directive.name, statement.span);
+        let written = match &statement.kind {
+            ast::StmtKind::Loop(written) if written.start.is_some() => written,
+            _ => {
+                return Err(error(
+                    "misplaced-directive",
+                    directive.span,
+                    format!("`{name}` must be followed by a `for` loop"),
+                ));
+            }
+        };
+        let mut parts = self.loop_parts(written, span)?;
+        let mut counted = self.count(&mut parts, true).map_err(|obstacle| {
+            let head = ir::Span { end: written.body.span.start, ..span };
+            error("uncountable-loop", head, format!("the iterations of this `for` loop cannot be counted, as `{name}` requires: {obstacle}"))
+                .with_label(directive.span, "the directive")
+        })?;
+        if counted.start.ty.is_pointer() {
+            self.count_elements(&mut parts.start, &mut counted, &mut lowered);
+        }
+        accc_directive::attach_to_loop(lowered, &mut counted)?;
+        self.emit_counted(parts.start, counted, span);
+        Ok(())
+    }
+}

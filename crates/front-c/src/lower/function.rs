@@ -1,0 +1,228 @@
+//! The functions that device code calls, and those that `routine` marks.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
+
+use accc_ir::{self as ir, FunctionId, RoutineLevel, Span};
+use accc_source::Report;
+
+use super::{Context, Lowerer, unsupported};
+use crate::syntax::ast::{Declared, Derivation};
+use crate::syntax::names::EntityId;
+use crate::types::{Kind, Signature};
+use crate::{Result, error};
+
+#[derive(Default)]
+pub struct Functions {
+    levels: BTreeMap<EntityId, (RoutineLevel, Span)>,
+    ids: HashMap<EntityId, FunctionId>,
+    /// Those whose bodies are still to be lowered, each with where it was first needed.
+    pending: VecDeque<(FunctionId, Rc<Declared>, Span)>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn has_routine(&self, entity: EntityId) -> bool {
+        self.functions.levels.contains_key(&entity)
+    }
+
+    pub fn is_device_function(&self, name: Span) -> bool {
+        self.syntax
+            .outline
+            .names
+            .declared_by(name)
+            .is_some_and(|entity| self.functions.ids.contains_key(&entity))
+    }
+
+    /// Notes a `routine` directive.
+    pub fn mark_routine(
+        &mut self,
+        name: Span,
+        entity: Option<EntityId>,
+        level: RoutineLevel,
+    ) -> Result<()> {
+        let spelling = self.spelling(name);
+        let entity = entity
+            .ok_or_else(|| error("undeclared", name, format!("`{spelling}` is undeclared")))?;
+        if self.signature(entity, name)?.is_none() {
+            return Err(error(
+                "misplaced-directive",
+                name,
+                format!("`routine` applies to a function, and `{spelling}` is not one"),
+            ));
+        }
+        match self.functions.levels.insert(entity, (level, name)) {
+            Some((earlier, at)) if earlier != level => {
+                let conflict = error(
+                    "invalid-clause",
+                    name,
+                    format!("the `routine` directives of `{spelling}` give different levels"),
+                );
+                Err(Box::new(conflict.with_label(at, "the earlier one")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `None` unless the entity is a function.
+    pub(super) fn signature(
+        &mut self,
+        entity: EntityId,
+        mention: Span,
+    ) -> Result<Option<(Rc<Declared>, Rc<Signature>)>> {
+        if self.syntax.outline.names[entity].class != crate::syntax::names::Class::Linked {
+            return Ok(None);
+        }
+        let declared = self.best_declaration(entity, mention)?;
+        Ok(
+            match self.unevaluated(|this| this.written_type(&declared))?.kind {
+                Kind::Function(signature) => Some((declared, signature)),
+                _ => None,
+            },
+        )
+    }
+
+    /// glibc's `extern inline` bodies only stand in for the library's own.
+    pub(super) fn is_defined_here(&self, declared: &Declared) -> bool {
+        declared.body.is_some()
+            && !(self.has_modifier(declared, b"extern")
+                && self.syntax.is_in_system_header(declared.span))
+    }
+
+    pub(super) fn function(
+        &mut self,
+        entity: EntityId,
+        declared: &Rc<Declared>,
+        signature: &Signature,
+        mention: Span,
+    ) -> Result<FunctionId> {
+        if let Some(&known) = self.functions.ids.get(&entity) {
+            return Ok(known);
+        }
+        let (name, span) = (self.spelling(mention), declared.name.unwrap_or(mention));
+        if signature.is_variadic {
+            return Err(unsupported(
+                mention,
+                format!("`{name}`, which takes a variable number of arguments,"),
+            ));
+        }
+        let declarations = self.declarations(entity)?;
+        let is_defined = self.is_defined_here(declared);
+        let is_static = declarations
+            .iter()
+            .any(|declared| self.has_modifier(declared, b"static"));
+        let is_only_inline = declarations.iter().all(|declared| {
+            self.has_modifier(declared, b"inline") && !self.has_modifier(declared, b"extern")
+        });
+        let label = declarations
+            .iter()
+            .flat_map(|declared| self.attributes_of(declared))
+            .find(|attribute| attribute.name == b"asm");
+        let symbol = label.and_then(|label| label.argument).map(|strings| {
+            self.spelling(strings)
+                .split('"')
+                .skip(1)
+                .step_by(2)
+                .collect()
+        });
+        let mut parameters = Vec::new();
+        for ty in signature
+            .parameters
+            .iter()
+            .flatten()
+            .filter(|_| !is_defined)
+        {
+            let ty = self.ir_type(ty, mention)?;
+            parameters.push(self.module.new_local("argument", ty, span));
+        }
+        let level = self.functions.levels.get(&entity).map(|(level, _)| *level);
+        let function = ir::Function {
+            symbol: symbol.unwrap_or_else(|| name.clone()),
+            name,
+            span,
+            parameters,
+            result: self.ir_type(&signature.result, mention)?,
+            body: None,
+            level,
+            exported: is_defined && level.is_some() && !is_static && !is_only_inline,
+        };
+        let id = self.module.functions.add(function);
+        self.functions.ids.insert(entity, id);
+        if is_defined {
+            self.functions
+                .pending
+                .push_back((id, declared.clone(), mention));
+        }
+        Ok(id)
+    }
+
+    /// Lowers every function that `routine` marks or that device code has called, and their callees.
+    pub fn lower_functions(&mut self, report: &mut Report) {
+        for (entity, (_, name)) in self.functions.levels.clone() {
+            let queued = self.signature(entity, name).and_then(|found| match found {
+                Some((declared, signature)) if self.is_defined_here(&declared) => {
+                    self.function(entity, &declared, &signature, name).map(drop)
+                }
+                _ => Ok(()),
+            });
+            crate::record(queued, report);
+        }
+        while let Some((id, declared, mention)) = self.functions.pending.pop_front() {
+            let lowered = self.function_body(id, &declared).map_err(|fault| {
+                match &self.module.functions[id] {
+                    function if function.level.is_some() => fault,
+                    function => Box::new(fault.with_label(
+                        mention,
+                        format!("device code calls `{}` here", function.name),
+                    )),
+                }
+            });
+            crate::record(lowered, report);
+        }
+    }
+
+    fn function_body(&mut self, id: FunctionId, declared: &Declared) -> Result<()> {
+        let (Some(Derivation::Function(parameters)), Some(body), Some(external)) = (
+            declared.derivations.last(),
+            &declared.body,
+            self.syntax.external_at(declared.span.start),
+        ) else {
+            return Err(unsupported(
+                declared.span,
+                "this form of function definition",
+            ));
+        };
+        let external = external?;
+        let block = self.in_body(Context::Routine, external.span, external, |this| {
+            if let Kind::Function(signature) =
+                this.unevaluated(|this| this.written_type(declared))?.kind
+            {
+                this.body.result = Some(signature.result.clone());
+            }
+            // An old-style definition may declare a length after the array that it sizes.
+            let mut in_order: Vec<_> = parameters.list.iter().enumerate().collect();
+            in_order.sort_by_key(|(_, parameter)| {
+                (
+                    !parameter.specifiers.span.range().is_empty(),
+                    parameter.span.start,
+                )
+            });
+            let mut variables = BTreeMap::new();
+            for (position, parameter) in in_order {
+                let written = this.written_type(parameter)?;
+                if written.kind != Kind::Void {
+                    let ty = this.adjusted(written, parameter)?;
+                    variables.extend(
+                        this.new_local(parameter.name, ty, parameter.span)?
+                            .expr
+                            .as_variable()
+                            .map(|variable| (position, variable)),
+                    );
+                }
+            }
+            this.module.functions[id].parameters = variables.into_values().collect();
+            this.statement(body)
+        })?;
+        self.module.functions[id].body = Some(block);
+        Ok(())
+    }
+}
