@@ -90,6 +90,7 @@ module.exports = grammar({
       optional(choice(
         seq(repeat1(choice($.member_designator, $.index_designator)), '='),
         alias($._old_designator, $.member_designator),
+        $.index_designator,
       )),
       field('value', $._initializer),
     ),
@@ -144,7 +145,8 @@ module.exports = grammar({
     )),
     _cast: $ => choice($._unary, $.cast),
     cast: $ => seq(parens($.type_name), $._cast),
-    _unary: $ => choice($._postfix, $.unary),
+    _unary: $ => choice($._postfix, $.unary, $.label_address),
+    label_address: $ => seq('&&', $.name),
     unary: $ => choice(
       seq(field('operator', choice('&', '*', '+', '-', '~', '!', '__real', '__imag')), $._cast),
       seq(field('operator', choice('++', '--')), $._unary),

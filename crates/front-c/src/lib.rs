@@ -9,6 +9,8 @@ mod host;
 mod literal;
 mod lower;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod types;
 mod usage;
 

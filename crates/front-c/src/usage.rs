@@ -7,7 +7,7 @@ use accc_source::Span;
 
 use crate::syntax::Syntax;
 use crate::syntax::names::EntityId;
-use crate::syntax::token::{Kind, Token};
+use crate::syntax::token::{Kind, Token, Tokens, closers};
 
 #[derive(Default)]
 pub struct Usage {
@@ -26,20 +26,32 @@ pub fn mentions(syntax: &Syntax, tokens: &[Token]) -> impl Iterator<Item = (usiz
     })
 }
 
+/// The indices of the parentheses that close a type name.
+fn ends_of_casts(tokens: &[Token]) -> HashSet<usize> {
+    let opens_type =
+        |pair: &[Token]| pair[0].kind == Kind::Fixed("(") && pair[1].kind.is_specifier();
+    tokens
+        .windows(2)
+        .zip(closers(tokens))
+        .filter(|(pair, _)| opens_type(pair))
+        .map(|(_, close)| close)
+        .collect()
+}
+
 impl Usage {
     pub fn new(syntax: &Syntax, span: Span) -> Self {
         let (tokens, mut usage) = (syntax.tokens.within(span), Self::default());
+        let casts = ends_of_casts(tokens);
         for (index, entity) in mentions(syntax, tokens) {
-            let mut before = tokens[..index]
-                .iter()
+            let mut before = (0..index)
                 .rev()
-                .map(|token| token.kind)
-                .skip_while(|kind| matches!(kind, Kind::Fixed("(" | "__real" | "__imag")));
+                .map(|at| (at, tokens[at].kind))
+                .skip_while(|(_, kind)| matches!(kind, Kind::Fixed("(" | "__real" | "__imag")));
             let after = tokens[index + 1..]
                 .iter()
                 .map(|token| token.kind)
                 .find(|kind| *kind != Kind::Fixed(")"));
-            let (previous, earlier) = (before.next(), before.next());
+            let (previous, earlier) = (before.next().map(|(_, kind)| kind), before.next());
             let is_assigned = matches!(after, Some(Kind::Fixed(operator)) if operator.ends_with('=') && !matches!(operator, "==" | "!=" | "<=" | ">="));
             if is_assigned
                 || [previous, after]
@@ -48,8 +60,19 @@ impl Usage {
             {
                 usage.assigned.insert(entity);
             }
-            let is_binary = matches!(earlier, Some(Kind::Name | Kind::Number | Kind::Fixed("]")));
-            if previous == Some(Kind::Fixed("&")) && !is_binary {
+            let is_binary = match earlier {
+                Some((close, Kind::Fixed(")"))) => !casts.contains(&close),
+                Some((_, kind)) => matches!(
+                    kind,
+                    Kind::Name | Kind::Number | Kind::Character | Kind::Fixed("]" | "++" | "--")
+                ),
+                None => false,
+            };
+            let is_indexed = matches!(
+                tokens.get(index + 1).map(|next| next.kind),
+                Some(Kind::Fixed("[" | "->"))
+            );
+            if previous == Some(Kind::Fixed("&")) && !is_binary && !is_indexed {
                 usage.addressed.insert(entity);
             }
         }
@@ -61,7 +84,7 @@ impl Usage {
             .filter(|attribute| attribute.name == b"asm")
             .filter_map(|asm| asm.argument)
         {
-            let tokens = crate::syntax::token::Tokens::new(syntax.source, operands).list;
+            let tokens = Tokens::new(syntax.source, operands).list;
             usage
                 .addressed
                 .extend(mentions(syntax, &tokens).map(|(_, entity)| entity));

@@ -305,9 +305,9 @@ impl Lowerer<'_> {
             let cannot_wrap = matches!(place.ty, Type::I32 | Type::I64)
                 && matches!(bound.ty, Type::Int { signed: true, .. });
             let is_unsigned = |ty: &Type| matches!(ty, Type::Int { signed: false, .. });
-            if !cannot_wrap
-                && !(is_unsigned(&bound.ty) && lower_end.and_then(Expr::as_int) == Some(0))
-            {
+            let ends_at_zero =
+                is_unsigned(&bound.ty) && lower_end.and_then(Expr::as_int) == Some(0);
+            if !cannot_wrap && !ends_at_zero {
                 return Err("its index may wrap around");
             }
         }

@@ -7,6 +7,7 @@ mod atomic;
 mod bit_field;
 mod builtin;
 mod call;
+mod choice;
 mod clause;
 mod counted;
 mod declared;
@@ -17,6 +18,7 @@ mod layout;
 mod operator;
 mod place;
 mod stmt;
+mod tagged;
 mod variable;
 
 use std::collections::HashMap;

@@ -417,6 +417,11 @@ impl Lowerer<'_> {
             {
                 return Err(unsupported(declared.span, "the `cleanup` attribute"));
             }
+            if let Some(value) = self.inferred_from(declared) {
+                let value = self.value(value)?;
+                let local = self.declare_local(declared.name, value.ty.clone(), declared.span)?;
+                return self.store(local, value);
+            }
             let ty = self.written_type(declared)?;
             match &declared.initializer {
                 _ if matches!(ty.kind, Kind::Function(_)) => {}

@@ -151,7 +151,12 @@ impl<'a> Builder<'a> {
                     .name
                     .and_then(|name| old_style.remove(&self.text[name.range()]))
                 {
-                    *parameter = declared;
+                    let listed = std::mem::replace(parameter, declared.clone());
+                    self.definitions.extend(
+                        listed
+                            .name
+                            .map(|name| (name.start, Definition::Declared(declared))),
+                    );
                 }
             }
         }

@@ -98,7 +98,7 @@ impl Builder<'_> {
             ("strings", parts) => {
                 ExprKind::Strings(parts.iter().map(|&part| self.span(part)).collect())
             }
-            ("opaque", _) => {
+            ("opaque" | "label_address", _) => {
                 self.external.has_hidden_flow = true;
                 ExprKind::Opaque
             }

@@ -168,11 +168,7 @@ impl<'a> Skimmer<'a, '_> {
                     .names
                     .is_typedef(self.spelling(name), name.start)
             }
-            Some(Kind::Fixed(word)) => matches!(
-                word,
-                "struct" | "union" | "enum" | "typeof" | "_Atomic" | "_Alignas"
-            ),
-            other => matches!(other, Some(Kind::BasicType | Kind::Modifier)),
+            other => other.is_some_and(Kind::is_specifier),
         }
     }
 

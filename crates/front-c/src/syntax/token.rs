@@ -26,6 +26,18 @@ pub enum Kind {
     Dropped,
 }
 
+impl Kind {
+    pub fn is_specifier(self) -> bool {
+        matches!(
+            self,
+            Self::BasicType
+                | Self::TypedefName
+                | Self::Modifier
+                | Self::Fixed("struct" | "union" | "enum" | "typeof" | "_Atomic" | "_Alignas")
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
     pub kind: Kind,

@@ -1,0 +1,39 @@
+/* Every form of loop that a directive may govern visits the same elements as on the host. */
+#include "check.h"
+
+#define N 50
+#define SAME(head, index)                                   \
+    do {                                                    \
+        int expected[N] = {0};                              \
+        for (i = 0; i < N; i++) seen[i] = 0;                \
+        for head expected[index]++;                         \
+        _Pragma("acc parallel loop copy(seen)")             \
+        for head seen[index]++;                             \
+        for (i = 0; i < N; i++) CHECK(seen[i] == expected[i]); \
+    } while (0)
+
+int main(void)
+{
+    int seen[N], i, n = N, three = 3, *p;
+    double limit = 20.5;
+
+    SAME((i = 0; i < n; ++i), i);
+    SAME((i = 1; n > i; i = i + three), i);
+    SAME((i = n - 1; i >= 0; i -= three), i);
+    SAME((i = 2; i != n; i++), i);
+    SAME((i = n; i; i--), i - 1);
+    SAME((i = 0; i + 2 <= n; i += 2), i);
+    SAME((i = 0; i < limit; i++), i);
+    SAME((i = 0; i <= 1e1; i++), i);
+    SAME((unsigned char c = 40; c > 3; c -= 2), c);
+    SAME((size_t s = 0, end = n / 2; s < end; s++), s);
+    SAME((unsigned u = n - 1; u > 0; u--), u);
+    SAME((i = n; i < 0; i++), 0);
+
+#pragma acc parallel loop copy(seen)
+    for (p = seen + 1; p < seen + n; p += 2) *p = 7;
+#pragma acc parallel loop copy(seen)
+    for (int *q = seen + n - 1; q >= seen; q--) ++*q;
+    for (i = 0; i < N; i++) CHECK(seen[i] == (i % 2 ? 8 : 1));
+    return 0;
+}
