@@ -117,7 +117,7 @@ impl<'a> Syntax<'a> {
             Some(node) => Builder::new(self.source.text(), &shadow, &mut self.definitions)
                 .external(node, &self.tokens.list),
             None => Err(error(
-                "syntax",
+                "unsupported",
                 root.map_or(span, |root| shadow.first_error(root)),
                 "accc cannot read this syntax",
             )),
@@ -129,7 +129,7 @@ impl<'a> Syntax<'a> {
         self.external_at(name.start).transpose()?;
         let unreadable = || {
             error(
-                "syntax",
+                "unsupported",
                 name,
                 format!(
                     "accc cannot read the declaration of `{}`",
