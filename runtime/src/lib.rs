@@ -1,3 +1,49 @@
 //! The OpenACC runtime that compiled programs link.
+//!
+//! `entry` (for generated code) and `api` (for `openacc.h`) turn C arguments into calls on a
+//! `session`, which is one open [`device`] with its present table, pool, queues and transfers.
+//! Failures travel up as values and end the program at that edge, once no lock is held.
 
+mod api;
+mod data;
 pub mod device;
+mod entry;
+mod memory;
+mod message;
+mod notify;
+mod pool;
+mod queue;
+mod region;
+mod section;
+mod session;
+mod settings;
+mod startup;
+mod table;
+mod target;
+mod transfer;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Addresses from the first byte to one past the last.
+type Span = std::ops::Range<usize>;
+
+fn overlap(first: &Span, second: &Span) -> bool {
+    first.start < second.end && second.start < first.end
+}
+
+/// A panic aborts at the C boundary, so poison tells nothing.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A C array, whose pointer may be null when it is empty.
+///
+/// # Safety
+/// `first` points to `count` values that stay unchanged for `'a`.
+unsafe fn c_array<'a, T>(first: *const T, count: usize) -> &'a [T] {
+    if count == 0 {
+        return &[];
+    }
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts(first, count) }
+}

@@ -5,9 +5,12 @@
 //! method, several at once. Copies touch only host memory from [`Device::allocate_pinned`]; the
 //! runtime moves the program's own bytes to and from there.
 
+pub(crate) mod cuda;
 pub mod emulated;
 
 use accc_abi::{Geometry, Kernel};
+
+use crate::target::Object;
 
 /// Allocations start at a multiple of this.
 pub const ALIGNMENT: usize = 256;
@@ -109,6 +112,9 @@ pub trait Device: Send + Sync {
     unsafe fn spoil(&self, _address: usize, _bytes: usize, _stream: Stream) -> Result<()> {
         Ok(())
     }
+
+    /// Gets an object's kernels ready ahead of their first launch, which reports any error.
+    fn prepare(&self, _object: Object) {}
 
     /// Copies `arguments` at the call. No dimension of `geometry` is zero.
     ///

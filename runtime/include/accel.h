@@ -1,0 +1,2 @@
+/* PGI's name for the header of the runtime routines. */
+#include "openacc.h"

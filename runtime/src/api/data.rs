@@ -1,0 +1,185 @@
+//! The routines that act like data clauses, and those that ask the present table.
+
+use std::ffi::{c_int, c_void};
+use std::ptr::null_mut;
+
+use accc_abi::{
+    ACTION_COPY_IN, ACTION_COPY_OUT, ACTION_CREATE, ACTION_DELETE, ACTION_UPDATE_DEVICE,
+    ACTION_UPDATE_SELF, FLAG_FINALIZE, Item, QUEUE_SYNC, Range,
+};
+
+use super::{SYNC, place};
+use crate::Span;
+use crate::message::{Place, refuse};
+use crate::region::Directive;
+use crate::session::on_device;
+use crate::table::{Mapping, Presence};
+
+/// What messages call the data that a routine was given.
+const ARGUMENT: &std::ffi::CStr = c"(argument)";
+
+/// The clause that a routine stands for.
+#[derive(Clone, Copy)]
+pub struct Clause(Directive, u32, u32);
+
+pub const COPY_IN: Clause = Clause(Directive::EnterData, ACTION_COPY_IN, 0);
+pub const CREATE: Clause = Clause(Directive::EnterData, ACTION_CREATE, 0);
+pub const COPY_OUT: Clause = Clause(Directive::ExitData, ACTION_COPY_OUT, 0);
+pub const COPY_OUT_FINALIZE: Clause = Clause(Directive::ExitData, ACTION_COPY_OUT, FLAG_FINALIZE);
+pub const DELETE: Clause = Clause(Directive::ExitData, ACTION_DELETE, 0);
+pub const DELETE_FINALIZE: Clause = Clause(Directive::ExitData, ACTION_DELETE, FLAG_FINALIZE);
+pub const UPDATE_DEVICE: Clause = Clause(Directive::Update, ACTION_UPDATE_DEVICE, 0);
+pub const UPDATE_SELF: Clause = Clause(Directive::Update, ACTION_UPDATE_SELF, 0);
+
+/// An item that borrows `ranges`.
+pub fn item(base: *mut c_void, element_bytes: usize, ranges: &[Range]) -> Item {
+    Item {
+        name: ARGUMENT.as_ptr(),
+        base: base.cast(),
+        pointer: null_mut(),
+        element_bytes: element_bytes as u64,
+        ranges: ranges.as_ptr(),
+        rank: ranges.len() as u32,
+        action: 0,
+        flags: 0,
+        device: null_mut(),
+        allocation: 0,
+    }
+}
+
+impl Clause {
+    /// Gives the device address, if the clause is one that enters.
+    ///
+    /// # Safety
+    /// The item is valid for the clause.
+    pub unsafe fn apply(self, place: Place, mut item: Item, queue: c_int) -> *mut c_void {
+        let Clause(directive, action, flags) = self;
+        (item.action, item.flags) = (action, flags);
+        // SAFETY: the caller's promise.
+        unsafe { directive.run(place, std::slice::from_mut(&mut item), queue.into()) };
+        item.device.cast()
+    }
+}
+
+/// Those that `openacc.h` declares `void` return a value that nobody reads.
+macro_rules! clauses {
+    ($($now:ident, $later:ident => $clause:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $now(data: *mut c_void, bytes: usize) -> *mut c_void {
+            // SAFETY: the contract.
+            unsafe { $clause.apply(place!(stringify!($now)), item(data, bytes, &[]), SYNC) }
+        }
+
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $later(data: *mut c_void, bytes: usize, queue: c_int) {
+            // SAFETY: the contract.
+            unsafe { $clause.apply(place!(stringify!($later)), item(data, bytes, &[]), queue) };
+        }
+    )*};
+}
+
+clauses! {
+    accc_acc_copyin, accc_acc_copyin_async => COPY_IN;
+    accc_acc_create, accc_acc_create_async => CREATE;
+    accc_acc_copyout, accc_acc_copyout_async => COPY_OUT;
+    accc_acc_copyout_finalize, accc_acc_copyout_finalize_async => COPY_OUT_FINALIZE;
+    accc_acc_delete, accc_acc_delete_async => DELETE;
+    accc_acc_delete_finalize, accc_acc_delete_finalize_async => DELETE_FINALIZE;
+    accc_acc_update_device, accc_acc_update_device_async => UPDATE_DEVICE;
+    accc_acc_update_self, accc_acc_update_self_async => UPDATE_SELF;
+}
+
+fn span(start: usize, bytes: usize) -> Span {
+    start..start.saturating_add(bytes)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn accc_acc_is_present(data: usize, bytes: usize) -> c_int {
+    let presence = on_device(place!("acc_is_present"), QUEUE_SYNC, |work| {
+        Ok(work.state.table.presence(&span(data, bytes.max(1))))
+    });
+    c_int::from(!matches!(
+        presence,
+        Some(Presence::Absent | Presence::Partial)
+    ))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_acc_deviceptr(host: usize) -> usize {
+    let device = on_device(place!("acc_deviceptr"), QUEUE_SYNC, |work| {
+        let mapping = work.state.table.holding(host);
+        Ok(mapping.map_or(0, |mapping| mapping.device(host)))
+    });
+    device.unwrap_or(host)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_acc_hostptr(device: usize) -> usize {
+    let host = on_device(place!("acc_hostptr"), QUEUE_SYNC, |work| {
+        Ok(work.state.table.host_address(device).unwrap_or(0))
+    });
+    host.unwrap_or(device)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_acc_map_data(host: usize, device: usize, bytes: usize) {
+    on_device(place!("acc_map_data"), QUEUE_SYNC, |mut work| {
+        let span = span(host, bytes);
+        if host == 0 || device == 0 || span.is_empty() {
+            return refuse("an address is null, or the size is zero");
+        }
+        if let Some(mapping) = work.state.table.overlapping(&span).next() {
+            return refuse(format!(
+                "the {bytes} bytes at {host:#x} overlap '{}', which is already present, from {}",
+                mapping.name, mapping.place
+            ));
+        }
+        let mapping = Mapping::new(span, device, ARGUMENT.into(), work.call.place);
+        work.state.table.insert(mapping);
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_acc_unmap_data(host: usize) {
+    on_device(place!("acc_unmap_data"), QUEUE_SYNC, |mut work| {
+        let mapping = work.state.table.holding(host);
+        match mapping.filter(|it| it.host.start == host && it.block.is_none()) {
+            None => refuse(format!("{host:#x} was not mapped by acc_map_data")),
+            Some(mapping) if mapping.structured > 0 => {
+                refuse(format!("a data region is still using {host:#x}"))
+            }
+            Some(_) => {
+                work.unmap(&span(host, 1), |_| true);
+                Ok(())
+            }
+        }
+    });
+}
+
+macro_rules! pointer_routines {
+    ($($now:ident, $later:ident => $method:ident($($finalize:expr)?);)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $now(pointer: usize) {
+            // SAFETY: the contract.
+            unsafe { $later(pointer, SYNC) }
+        }
+
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $later(pointer: usize, queue: c_int) {
+            on_device(place!(stringify!($now)), queue.into(), |mut work| {
+                if pointer != 0 {
+                    // SAFETY: the contract.
+                    unsafe { work.$method(pointer $(, $finalize)?) }?;
+                }
+                work.finish().map(drop)
+            });
+        }
+    )*};
+}
+
+pointer_routines! {
+    accc_acc_attach, accc_acc_attach_async => attach();
+    accc_acc_detach, accc_acc_detach_async => detach(false);
+    accc_acc_detach_finalize, accc_acc_detach_finalize_async => detach(true);
+}

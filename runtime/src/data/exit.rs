@@ -1,0 +1,75 @@
+//! The exit actions of compute constructs, data regions and `exit data`.
+
+use std::sync::Arc;
+
+use accc_abi::{ACTION_COPY, ACTION_COPY_OUT, FLAG_FINALIZE};
+
+use super::{Holdings, Region, Request};
+use crate::Span;
+use crate::device::Result;
+use crate::session::Work;
+use crate::table::Mapping;
+
+impl Work<'_> {
+    /// Ends a compute construct or a data region.
+    pub fn leave(mut self, holdings: &mut Holdings) -> Result<Self> {
+        self.release(holdings, |_, mapping| {
+            mapping.structured = mapping.structured.saturating_sub(1);
+        })?;
+        for block in holdings.private.drain(..) {
+            self.deallocate(block);
+        }
+        self = self.finish()?;
+        for slot in holdings.results.drain(..) {
+            self.return_slot(slot)?;
+        }
+        Ok(self)
+    }
+
+    pub fn exit_data(&mut self, holdings: &mut Holdings, regions: &[Region]) -> Result<()> {
+        self.hold_mapped(holdings, regions, |_| false)?;
+        self.release(holdings, |request, mapping| {
+            if request.has(FLAG_FINALIZE) {
+                mapping.dynamic = 0;
+            }
+            mapping.dynamic = mapping.dynamic.saturating_sub(1);
+        })
+    }
+
+    fn release(&mut self, holdings: &Holdings, uncount: fn(&Request, &mut Mapping)) -> Result<()> {
+        let mut any_goes = false;
+        for hold in &holdings.holds {
+            for mapping in self.state.table.overlapping_mut(&hold.span) {
+                uncount(&holdings.requests[hold.request], mapping);
+                any_goes |= mapping.is_unused();
+            }
+        }
+        // Before any pointer is detached, while the table still knows which bytes to leave alone.
+        for (request, holds) in holdings.by_request() {
+            if any_goes && matches!(request.action, ACTION_COPY | ACTION_COPY_OUT) {
+                let plan = self.plan(request, holds, Mapping::is_unused);
+                // SAFETY: the promise made to `Request::new`.
+                unsafe { self.download(&plan, request.name) }?;
+            }
+        }
+        for (request, holds) in holdings.by_request() {
+            let pointers = holds.iter().map(|hold| hold.pointer);
+            self.detach_pointers(pointers, request.has(FLAG_FINALIZE), request.name)?;
+        }
+        for hold in holdings.holds.iter().filter(|_| any_goes) {
+            self.unmap(&hold.span, Mapping::is_unused);
+        }
+        Ok(())
+    }
+
+    /// Removes the mappings in `span` that `goes` picks, and pools their memory.
+    pub fn unmap(&mut self, span: &Span, goes: fn(&Mapping) -> bool) {
+        for mapping in self.state.table.remove(span, goes) {
+            let device = mapping.device(mapping.host.start);
+            if let Some(block) = mapping.block.and_then(Arc::into_inner) {
+                self.note_memory("delete", mapping.name, device, mapping.host.len());
+                self.deallocate(block);
+            }
+        }
+    }
+}

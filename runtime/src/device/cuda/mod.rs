@@ -1,0 +1,300 @@
+//! An NVIDIA GPU, through its primary context, which CUDA libraries in the process share.
+
+mod driver;
+mod modules;
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_int, c_uint};
+use std::ptr::null_mut;
+use std::sync::Mutex;
+
+use accc_abi::{Geometry, Kernel};
+pub use driver::claim_for_this_process;
+use driver::{Copy2d, Driver, Side, call};
+
+use super::{Copying, Device, Direction, Event, Memory, Result, Stream};
+use crate::message::refuse;
+use crate::target::Object;
+
+pub const MOST_DEVICES: usize = 32;
+
+/// At least one, or else why there is none.
+pub fn device_count() -> Result<usize> {
+    let driver = Driver::get()?;
+    let mut count = 0;
+    // SAFETY: the driver writes one int.
+    unsafe { call!(driver, cuDeviceGetCount(&mut count)) }?;
+    match count {
+        ..=0 => refuse("the CUDA driver finds no device"),
+        _ => Ok((count as usize).min(MOST_DEVICES)),
+    }
+}
+
+struct Gpu {
+    driver: &'static Driver,
+    number: usize,
+    context: usize,
+    name: String,
+    /// 90 for `sm_90`.
+    capability: u32,
+    multiprocessors: u32,
+    resident_threads: usize,
+    total_bytes: usize,
+    modules: Mutex<modules::Modules>,
+}
+
+/// `number` is less than [`device_count`].
+pub fn open(number: usize) -> Result<Box<dyn Device>> {
+    let driver = Driver::get()?;
+    let (mut device, mut context, mut total_bytes) = (0, 0, 0);
+    let mut name = [0u8; 256];
+    // SAFETY: each call writes one value, or a name that leaves the last zero in place.
+    unsafe {
+        call!(driver, cuDeviceGet(&mut device, number as c_int))?;
+        call!(
+            driver,
+            cuDeviceGetName(name.as_mut_ptr().cast(), 255, device)
+        )?;
+        call!(driver, cuDeviceTotalMem_v2(&mut total_bytes, device))?;
+        call!(driver, cuDevicePrimaryCtxRetain(&mut context, device))?;
+    }
+    let attribute = |attribute| {
+        let mut value = 0;
+        // SAFETY: the driver writes one int.
+        unsafe { call!(driver, cuDeviceGetAttribute(&mut value, attribute, device)) }
+            .map(|()| value as u32)
+    };
+    let name = CStr::from_bytes_until_nul(&name).unwrap_or_default();
+    let multiprocessors = attribute(driver::ATTRIBUTE_MULTIPROCESSORS)?;
+    let threads_each = attribute(driver::ATTRIBUTE_THREADS_PER_MULTIPROCESSOR)?;
+    Ok(Box::new(Gpu {
+        driver,
+        number,
+        context,
+        name: name.to_string_lossy().into_owned(),
+        capability: 10 * attribute(driver::ATTRIBUTE_MAJOR)? + attribute(driver::ATTRIBUTE_MINOR)?,
+        multiprocessors,
+        resident_threads: (multiprocessors * threads_each).max(1) as usize,
+        total_bytes,
+        modules: Mutex::default(),
+    }))
+}
+
+impl Gpu {
+    /// The driver, with this GPU's context current on the calling thread.
+    fn enter(&self) -> Result<&'static Driver> {
+        thread_local!(static CURRENT: Cell<usize> = const { Cell::new(0) });
+        if CURRENT.get() != self.context {
+            // SAFETY: the context is retained for good.
+            unsafe { call!(self.driver, cuCtxSetCurrent(self.context)) }?;
+            CURRENT.set(self.context);
+        }
+        Ok(self.driver)
+    }
+}
+
+impl Device for Gpu {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn multiprocessors(&self) -> u32 {
+        self.multiprocessors
+    }
+
+    fn memory(&self) -> Result<Memory> {
+        let driver = self.enter()?;
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: the driver writes two sizes.
+        unsafe { call!(driver, cuMemGetInfo_v2(&mut free, &mut total)) }?;
+        Ok(Memory { free, total })
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Option<usize>> {
+        if bytes > self.total_bytes {
+            return Ok(None);
+        }
+        let driver = self.enter()?;
+        let mut address = 0;
+        // SAFETY: the driver writes one address.
+        match unsafe { (driver.cuMemAlloc_v2)(&mut address, bytes) } {
+            driver::OUT_OF_MEMORY => Ok(None),
+            status => driver.check("cuMemAlloc", status).map(|()| Some(address)),
+        }
+    }
+
+    unsafe fn free(&self, address: usize) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, cuMemFree_v2(address)) }
+    }
+
+    /// With unified addressing, which every 64-bit process has, kernels use the host's address.
+    fn allocate_pinned(&self, bytes: usize) -> Result<usize> {
+        let driver = self.enter()?;
+        let mut address = 0;
+        let flags = driver::HOST_PORTABLE | driver::HOST_DEVICE_MAP;
+        // SAFETY: the driver writes one address.
+        unsafe { call!(driver, cuMemHostAlloc(&mut address, bytes, flags)) }?;
+        Ok(address)
+    }
+
+    fn owns(&self, address: usize) -> bool {
+        let Ok(driver) = self.enter() else {
+            return false;
+        };
+        let mut memory_type: c_uint = 0;
+        let answer = (&raw mut memory_type).cast();
+        // SAFETY: the driver takes any address, and writes one unsigned int or fails.
+        unsafe { (driver.cuPointerGetAttribute)(answer, driver::POINTER_MEMORY_TYPE, address) };
+        memory_type == driver::MEMORY_DEVICE
+    }
+
+    fn create_stream(&self) -> Result<Stream> {
+        let driver = self.enter()?;
+        let mut stream = 0;
+        // SAFETY: the driver writes one handle.
+        unsafe {
+            call!(
+                driver,
+                cuStreamCreate(&mut stream, driver::STREAM_NON_BLOCKING)
+            )
+        }?;
+        Ok(Stream(stream))
+    }
+
+    fn synchronize(&self, stream: Stream) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: streams are never destroyed.
+        unsafe { call!(driver, cuStreamSynchronize(stream.0)) }
+    }
+
+    fn is_idle(&self, stream: Stream) -> Result<bool> {
+        let driver = self.enter()?;
+        // SAFETY: streams are never destroyed.
+        let status = unsafe { (driver.cuStreamQuery)(stream.0) };
+        let is_idle = driver.check_ready("cuStreamQuery", status)?;
+        if is_idle {
+            // A query does not flush what kernels printed.
+            self.synchronize(stream)?;
+        }
+        Ok(is_idle)
+    }
+
+    fn create_event(&self) -> Result<Event> {
+        let driver = self.enter()?;
+        let mut event = 0;
+        // SAFETY: the driver writes one handle.
+        unsafe {
+            call!(
+                driver,
+                cuEventCreate(&mut event, driver::EVENT_DISABLE_TIMING)
+            )
+        }?;
+        Ok(Event(event))
+    }
+
+    fn record(&self, event: Event, stream: Stream) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: events and streams are never destroyed.
+        unsafe { call!(driver, cuEventRecord(event.0, stream.0)) }
+    }
+
+    fn wait_in_stream(&self, stream: Stream, event: Event) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: events and streams are never destroyed.
+        unsafe { call!(driver, cuStreamWaitEvent(stream.0, event.0, 0)) }
+    }
+
+    fn wait_on_host(&self, event: Event) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: events are never destroyed.
+        unsafe { call!(driver, cuEventSynchronize(event.0)) }
+    }
+
+    fn is_reached(&self, event: Event) -> Result<bool> {
+        let driver = self.enter()?;
+        // SAFETY: events are never destroyed.
+        driver.check_ready("cuEventQuery", unsafe { (driver.cuEventQuery)(event.0) })
+    }
+
+    unsafe fn copy(&self, copying: Copying, stream: Stream) -> Result<()> {
+        use driver::{MEMORY_DEVICE, MEMORY_HOST};
+        let driver = self.enter()?;
+        let (in_one_run, from_type, to_type) = match copying.direction {
+            Direction::Upload => (driver.cuMemcpyHtoDAsync_v2, MEMORY_HOST, MEMORY_DEVICE),
+            Direction::Download => (driver.cuMemcpyDtoHAsync_v2, MEMORY_DEVICE, MEMORY_HOST),
+            Direction::OnDevice => (driver.cuMemcpyDtoDAsync_v2, MEMORY_DEVICE, MEMORY_DEVICE),
+        };
+        if copying.rows == 1 {
+            // SAFETY: the caller's promise.
+            let status = unsafe { in_one_run(copying.to, copying.from, copying.width, stream.0) };
+            return driver.check("cuMemcpyAsync", status);
+        }
+        let rows = Copy2d {
+            from: Side::new(from_type, copying.from, copying.from_pitch),
+            to: Side::new(to_type, copying.to, copying.to_pitch),
+            width: copying.width,
+            rows: copying.rows,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, cuMemcpy2DAsync_v2(&rows, stream.0)) }
+    }
+
+    unsafe fn zero(&self, address: usize, bytes: usize, stream: Stream) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: the caller's promise.
+        unsafe { call!(driver, cuMemsetD8Async(address, 0, bytes, stream.0)) }
+    }
+
+    fn prepare(&self, object: Object) {
+        if object.images().next().is_some() {
+            let _ = self.module(object);
+        }
+    }
+
+    unsafe fn launch(
+        &self,
+        kernel: *mut Kernel,
+        geometry: Geometry,
+        arguments: &[u8],
+        stream: Stream,
+    ) -> Result<()> {
+        let driver = self.enter()?;
+        // SAFETY: the caller's promise.
+        let function = unsafe { self.function(kernel) }?;
+        let bytes = arguments.len().min(function.parameter_bytes);
+        let mut buffer = [
+            driver::LAUNCH_BUFFER_POINTER,
+            arguments.as_ptr() as usize,
+            driver::LAUNCH_BUFFER_SIZE,
+            &raw const bytes as usize,
+            driver::LAUNCH_END,
+        ];
+        let extra = match bytes {
+            0 => null_mut(),
+            _ => buffer.as_mut_ptr(),
+        };
+        let (handle, blocks) = (function.handle, geometry.blocks);
+        let (lanes, teams) = (geometry.lanes, geometry.teams);
+        // SAFETY: the caller's promise; the driver copies the buffer before it returns.
+        unsafe {
+            call!(
+                driver,
+                cuLaunchKernel(
+                    handle,
+                    blocks,
+                    1,
+                    1,
+                    lanes,
+                    teams,
+                    1,
+                    0,
+                    stream.0,
+                    null_mut(),
+                    extra
+                )
+            )
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! Loads each object's device code, linked with the objects whose routines it calls.
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_int};
+use std::ptr::{null, null_mut};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use accc_abi::Kernel;
+
+use super::driver::{self, Status, call};
+use super::{Gpu, MOST_DEVICES};
+use crate::device::{Error, Result};
+use crate::lock;
+use crate::message::{Name, refuse};
+use crate::settings::SETTINGS;
+use crate::target::{self, Object};
+
+const STACK_BYTES: usize = 16 << 10;
+const HEAP_BYTES: usize = 1 << 30;
+
+#[derive(Default)]
+pub struct Modules {
+    loaded: BTreeMap<Object, usize>,
+    /// By the driver's number for the limit.
+    is_limit_set: [bool; 3],
+}
+
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub handle: usize,
+    /// Where its last parameter ends. The driver refuses the padding that a C struct has after that.
+    pub parameter_bytes: usize,
+}
+
+/// What `Kernel::state` points to.
+type Functions = [OnceLock<Function>; MOST_DEVICES];
+
+#[derive(Clone, Copy)]
+struct Code {
+    object: Object,
+    input: c_int,
+    bytes: &'static [u8],
+}
+
+/// The best of the images for a card: a cubin of its generation and no newer than it, else PTX.
+fn choose<T>(images: impl Iterator<Item = (u32, T)>, card: u32) -> Option<(u32, T)> {
+    let runs = |built: u32| built == 0 || (built / 10 == card / 10 && built <= card);
+    let usable = images.filter(|(built, _)| runs(*built));
+    usable.max_by_key(|(built, _)| *built)
+}
+
+fn contains(bytes: &[u8], word: &[u8]) -> bool {
+    bytes.windows(word.len()).any(|window| window == word)
+}
+
+/// Whether the PTX calls a function of the program's, or grows its stack. Otherwise the driver
+/// knows each kernel's stack exactly, and a larger limit would only take memory and time.
+fn has_open_ended_stack(ptx: &[u8]) -> bool {
+    ptx.split(|&byte| byte == b'\n').any(|line| {
+        let line = line.trim_ascii_start();
+        let defines = [&b".func"[..], b".visible .func", b".weak .func"];
+        let is_function = defines.iter().any(|start| line.starts_with(start));
+        is_function && !contains(line, b"__internal_") || line.starts_with(b"alloca.")
+    })
+}
+
+/// `object`, then the objects that define the routines that it reaches.
+fn with_callees(object: Object) -> Result<Vec<Object>> {
+    let mut needed = vec![object];
+    if object.imports().next().is_none() {
+        return Ok(needed);
+    }
+    let mut definitions: BTreeMap<&CStr, Object> = BTreeMap::new();
+    for other in target::objects() {
+        for routine in other.exports() {
+            definitions.entry(routine.text()).or_insert(other);
+        }
+    }
+    let mut next = 0;
+    while let Some(&caller) = needed.get(next) {
+        next += 1;
+        for routine in caller.imports() {
+            let Some(&callee) = definitions.get(routine.text()) else {
+                return refuse(format!(
+                    "{} calls '{routine}' on the device, but no object has device code for it; \
+                     give its definition an 'acc routine' directive and compile it with -acc",
+                    caller.source()
+                ));
+            };
+            if !needed.contains(&callee) {
+                needed.push(callee);
+            }
+        }
+    }
+    Ok(needed)
+}
+
+/// The options that collect the messages of the driver's compiler and linker.
+struct Log {
+    text: Vec<u8>,
+    options: [c_int; 2],
+    values: [usize; 2],
+}
+
+impl Log {
+    fn new() -> Log {
+        let mut text = vec![0; 8192];
+        Log {
+            options: [driver::JIT_ERROR_LOG, driver::JIT_ERROR_LOG_BYTES],
+            values: [text.as_mut_ptr() as usize, text.len() - 1],
+            text,
+        }
+    }
+}
+
+impl Gpu {
+    /// # Safety
+    /// `kernel` is a kernel of a registered unit.
+    pub(super) unsafe fn function(&self, kernel: *mut Kernel) -> Result<Function> {
+        // SAFETY: the field is the runtime's own, and is only ever used atomically, here.
+        let state = unsafe { AtomicPtr::<Functions>::from_ptr((&raw mut (*kernel).state).cast()) };
+        if state.load(Ordering::Acquire).is_null() {
+            let functions = Box::leak(Box::<Functions>::default());
+            // A thread that loses this race leaks its empty table.
+            let _ =
+                state.compare_exchange(null_mut(), functions, Ordering::AcqRel, Ordering::Acquire);
+        }
+        // SAFETY: the pointer is set, and what it points to is never freed.
+        let cell = unsafe { &(*state.load(Ordering::Acquire))[self.number] };
+        if let Some(&function) = cell.get() {
+            return Ok(function);
+        }
+        // SAFETY: the caller's promise.
+        let (object, name) = unsafe { (Object::new((*kernel).unit), Name::new((*kernel).name)) };
+        let module = self.module(object)?;
+        let mut handle = 0;
+        // SAFETY: the module is loaded, and the driver writes one handle.
+        unsafe {
+            call!(
+                self.driver,
+                cuModuleGetFunction(&mut handle, module, name.text().as_ptr())
+            )
+        }?;
+        let function = Function {
+            handle,
+            parameter_bytes: self.parameter_bytes(handle).unwrap_or(usize::MAX),
+        };
+        Ok(*cell.get_or_init(|| function))
+    }
+
+    fn parameter_bytes(&self, function: usize) -> Option<usize> {
+        let describe = self.driver.cuFuncGetParamInfo?;
+        let ends = (0..).map_while(|index| {
+            let (mut offset, mut bytes) = (0, 0);
+            // SAFETY: the driver writes two sizes, or fails past the last parameter.
+            let status = unsafe { describe(function, index, &mut offset, &mut bytes) };
+            (status == driver::SUCCESS).then_some(offset + bytes)
+        });
+        ends.max()
+    }
+
+    pub(super) fn module(&self, object: Object) -> Result<usize> {
+        self.enter()?;
+        let mut modules = lock(&self.modules);
+        if let Some(&module) = modules.loaded.get(&object) {
+            return Ok(module);
+        }
+        let codes = with_callees(object)?.into_iter().map(|it| self.code(it));
+        let codes = codes.collect::<Result<Vec<Code>>>()?;
+        for &code in &codes {
+            self.raise_limits(&mut modules, code)?;
+        }
+        let module = if object.imports().chain(object.exports()).next().is_some() {
+            self.link(&codes)?
+        } else {
+            // SAFETY: a unit's image is a cubin, or PTX that ends with a zero.
+            unsafe { self.load(codes[0].bytes.as_ptr(), object) }?
+        };
+        modules.loaded.insert(object, module);
+        Ok(module)
+    }
+
+    fn code(&self, object: Object) -> Result<Code> {
+        let Some((capability, bytes)) = choose(object.images(), self.capability) else {
+            return refuse(format!(
+                "{} has no device code for the {}; rebuild it with -gpu=cc{}",
+                object.source(),
+                self.name,
+                self.capability
+            ));
+        };
+        let input = match capability {
+            0 => driver::INPUT_PTX,
+            _ => driver::INPUT_CUBIN,
+        };
+        Ok(Code {
+            object,
+            input,
+            bytes,
+        })
+    }
+
+    /// Each limit is set once, before the first code that needs it, as the driver demands.
+    fn raise_limits(&self, modules: &mut Modules, code: Code) -> Result<()> {
+        let ptx = code
+            .object
+            .images()
+            .find(|(capability, _)| *capability == 0);
+        let text = ptx.map_or(code.bytes, |(_, ptx)| ptx);
+        let stack = || {
+            let affordable = self.total_bytes / 16 / self.resident_threads / 1024 * 1024;
+            let is_needed = ptx.is_none() || has_open_ended_stack(text);
+            is_needed.then_some(affordable.clamp(1024, STACK_BYTES))
+        };
+        let heap = || contains(text, b"malloc").then_some(HEAP_BYTES.min(self.total_bytes / 16));
+        let limits: [(_, _, &dyn Fn() -> _); 3] = [
+            (driver::LIMIT_STACK, SETTINGS.stack_bytes, &stack),
+            (driver::LIMIT_HEAP, SETTINGS.heap_bytes, &heap),
+            (driver::LIMIT_PRINTF, SETTINGS.printf_bytes, &|| None),
+        ];
+        for (limit, asked, default) in limits {
+            let is_set = &mut modules.is_limit_set[limit as usize];
+            if !*is_set && let Some(bytes) = asked.or_else(default) {
+                // SAFETY: the context is current.
+                let outcome = unsafe { call!(self.driver, cuCtxSetLimit(limit, bytes)) };
+                // The runtime's own choice is only a wish: the program may well run without it.
+                if asked.is_some() {
+                    outcome?;
+                }
+                *is_set = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// `image` is a cubin, or PTX that ends with a zero.
+    unsafe fn load(&self, image: *const u8, object: Object) -> Result<usize> {
+        let (mut log, mut module) = (Log::new(), 0);
+        let (options, values) = (log.options.as_mut_ptr(), log.values.as_mut_ptr());
+        // SAFETY: the caller's promise; there are two options.
+        let status =
+            unsafe { (self.driver.cuModuleLoadDataEx)(&mut module, image, 2, options, values) };
+        self.explain("cuModuleLoadDataEx", status, object, &log)?;
+        Ok(module)
+    }
+
+    fn link(&self, codes: &[Code]) -> Result<usize> {
+        let driver = self.driver;
+        let (mut log, mut linker) = (Log::new(), 0);
+        let (options, values) = (log.options.as_mut_ptr(), log.values.as_mut_ptr());
+        // SAFETY: there are two options, which outlive the linker.
+        unsafe { call!(driver, cuLinkCreate_v2(2, options, values, &mut linker)) }?;
+        let link_and_load = || {
+            for code in codes {
+                let (input, image, bytes) = (code.input, code.bytes.as_ptr(), code.bytes.len());
+                let name = code.object.source().text().as_ptr();
+                // SAFETY: the driver only reads the image.
+                let status = unsafe {
+                    (driver.cuLinkAddData_v2)(
+                        linker,
+                        input,
+                        image,
+                        bytes,
+                        name,
+                        0,
+                        null_mut(),
+                        null_mut(),
+                    )
+                };
+                self.explain("cuLinkAddData", status, code.object, &log)?;
+            }
+            let (mut cubin, mut bytes) = (null(), 0);
+            // SAFETY: the driver writes an address and a size.
+            let status = unsafe { (driver.cuLinkComplete)(linker, &mut cubin, &mut bytes) };
+            self.explain("cuLinkComplete", status, codes[0].object, &log)?;
+            // SAFETY: the cubin is that long, and lives as long as the linker. It is copied for
+            // good because the driver may load kernels from it lazily.
+            unsafe {
+                self.load(
+                    crate::c_array(cubin, bytes).to_vec().leak().as_ptr(),
+                    codes[0].object,
+                )
+            }
+        };
+        let module = link_and_load();
+        // SAFETY: nothing uses the linker after this.
+        unsafe { (driver.cuLinkDestroy)(linker) };
+        module
+    }
+
+    fn explain(&self, function: &str, status: Status, object: Object, log: &Log) -> Result<()> {
+        let source = object.source();
+        if status == driver::UNSUPPORTED_PTX_VERSION {
+            let mut version = 0;
+            // SAFETY: the driver writes one int.
+            unsafe { call!(self.driver, cuDriverGetVersion(&mut version)) }?;
+            return refuse(format!(
+                "the device code of {source} comes from an NVRTC that is newer than this machine's \
+                 driver (CUDA {}.{}), which cannot compile it; rebuild with -gpu=cc{}, or with an \
+                 older NVRTC, or update the driver",
+                version / 1000,
+                version % 1000 / 10,
+                self.capability
+            ));
+        }
+        self.driver
+            .check(function, status)
+            .map_err(|why| match why {
+                Error::Fault(_) => why,
+                Error::Other(why) => {
+                    let log = CStr::from_bytes_until_nul(&log.text).unwrap_or_default();
+                    let log = log.to_string_lossy();
+                    let message = format!("cannot load the device code of {source}: {why}\n{log}");
+                    Error::Other(message.trim_end().to_owned())
+                }
+            })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_card_takes_the_newest_cubin_that_it_can_run() {
+        let best =
+            |built: &[u32], card| choose(built.iter().map(|&it| (it, ())), card).map(|it| it.0);
+        assert_eq!(best(&[0, 80, 86, 90], 89), Some(86));
+        assert_eq!(best(&[0, 86, 90], 80), Some(0));
+        assert_eq!(best(&[0, 90, 100], 120), Some(0));
+        assert_eq!(best(&[80], 90), None);
+    }
+
+    #[test]
+    fn only_the_programs_own_functions_need_a_larger_stack() {
+        let library = b".extern .func (.param .b32 r) vprintf\n.func (.param .b64 r) __internal_accurate_pow\n";
+        assert!(!has_open_ended_stack(library));
+        assert!(has_open_ended_stack(b".func  (.param .b32 r) _Z3fibi(\n"));
+        assert!(has_open_ended_stack(b"{\n\talloca.u64 %rd2, %rd1, 16;\n"));
+    }
+}

@@ -1,0 +1,209 @@
+//! The entry points of generated code. `entry_points.h` in `accc-abi` says what each promises,
+//! and what it asks of its arguments; that is the safety contract of every function here.
+
+use std::ffi::{c_char, c_int, c_void};
+
+use accc_abi::{Geometry, Item, Kernel, QUEUE_SYNC, Site, TARGET_HOST, Unit, VERSION};
+
+use crate::data::{Entry, Request};
+use crate::message::{Name, Place, fail};
+use crate::region::{self, Directive};
+use crate::session::on_device;
+use crate::settings::SETTINGS;
+use crate::target::{self, Object};
+use crate::transfer::Plan;
+use crate::{c_array, notify, startup};
+
+/// # Safety
+/// `items` points to `count` items that nothing else uses for `'a`.
+unsafe fn item_slice<'a>(items: *mut Item, count: u32) -> &'a mut [Item] {
+    if count == 0 {
+        return &mut [];
+    }
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts_mut(items, count as usize) }
+}
+
+/// The runtime keeps pointers into a unit, so `dlclose` must leave its library in place.
+fn keep_loaded(unit: *const Unit) {
+    // SAFETY: `dladdr` takes any address and fills in the plain struct. The name that it gives is
+    // a C string, and with `RTLD_NOLOAD` no code is loaded or run.
+    unsafe {
+        let mut library: libc::Dl_info = std::mem::zeroed();
+        let mut program: libc::Dl_info = std::mem::zeroed();
+        libc::dladdr(
+            libc::getauxval(libc::AT_PHDR) as *const c_void,
+            &mut program,
+        );
+        if libc::dladdr(unit.cast(), &mut library) != 0 && library.dli_fbase != program.dli_fbase {
+            let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+            libc::dlopen(library.dli_fname, flags);
+        }
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_register(unit: *mut Unit) {
+    let place = Place::call(c"the loading of an object");
+    // SAFETY: every version of a unit starts with its version and has its source in this place.
+    let (version, source) = unsafe { ((*unit).abi_version, Name::new((*unit).source)) };
+    if version != VERSION {
+        fail(
+            place,
+            format_args!(
+                "{source} was compiled for version {version} of accc's runtime, and this is \
+                 version {VERSION}; rebuild it with the accc that links the program"
+            ),
+        );
+    }
+    keep_loaded(unit);
+    // SAFETY: the version is ours, and the unit stays loaded.
+    let object = unsafe { Object::new(unit) };
+    target::register(object).unwrap_or_else(|why| fail(place, why));
+    if SETTINGS.starts_early && target::would_use_gpu(object) {
+        startup::begin();
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_target(site: *const Site) -> u32 {
+    // SAFETY: the contract.
+    target::current(unsafe { Place::of(site) })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_rt_cpu_threads() -> u32 {
+    match target::current(Place::call(c"a compute construct")) {
+        TARGET_HOST => 1,
+        _ => SETTINGS.cores.unwrap_or(0),
+    }
+}
+
+/// Defines entry points that take a directive's items.
+macro_rules! with_items {
+    ($($name:ident => |$place:ident, $items:ident, $queue:ident| $body:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name(site: *const Site, items: *mut Item, count: u32, $queue: i64) {
+            // SAFETY: the contract.
+            unsafe {
+                let ($place, $items) = (Place::of(site), item_slice(items, count));
+                $body
+            }
+        }
+    )*};
+}
+
+with_items! {
+    accc_rt_compute_begin => |place, items, queue| region::begin(Entry::Compute, place, items, queue);
+    accc_rt_data_begin => |place, items, queue| region::begin(Entry::Region, place, items, queue);
+    accc_rt_enter_data => |place, items, queue| Directive::EnterData.run(place, items, queue);
+    accc_rt_exit_data => |place, items, queue| Directive::ExitData.run(place, items, queue);
+    accc_rt_update => |place, items, queue| Directive::Update.run(place, items, queue);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_rt_compute_end(_site: *const Site, _items: *mut Item, _count: u32, _queue: i64) {
+    region::end(Entry::Compute);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_rt_data_end() {
+    region::end(Entry::Region);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_wait(site: *const Site, queues: *const i64, count: u32, queue: i64) {
+    // SAFETY: the contract.
+    let (place, queues) = unsafe { (Place::of(site), c_array(queues, count as usize)) };
+    on_device(place, queue, |work| work.wait(queues).map(drop));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_launch(
+    kernel: *mut Kernel,
+    geometry: Geometry,
+    arguments: *const u8,
+    bytes: usize,
+    queue: i64,
+) {
+    if geometry.blocks == 0 || geometry.lanes == 0 || geometry.teams == 0 {
+        return;
+    }
+    // SAFETY: the contract.
+    let (place, arguments) = unsafe {
+        (
+            Place::of(&raw const (*kernel).site),
+            c_array(arguments, bytes),
+        )
+    };
+    on_device(place, queue, |mut work| {
+        notify::launch(work.call, geometry);
+        let stream = work.state.queues.submit_kernel(work.queue, place);
+        // SAFETY: the contract.
+        unsafe { (work.session.device).launch(kernel, geometry, arguments, stream) }
+    });
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_workspace(site: *const Site, bytes: usize, queue: i64) -> *mut c_void {
+    // SAFETY: the contract.
+    let place = unsafe { Place::of(site) };
+    on_device(place, queue, |mut work| work.workspace(bytes)).unwrap_or(0) as *mut c_void
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_multiprocessors(site: *const Site) -> u32 {
+    // SAFETY: the contract.
+    let place = unsafe { Place::of(site) };
+    on_device(place, QUEUE_SYNC, |work| {
+        Ok(work.session.device.multiprocessors())
+    })
+    .unwrap_or(1)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_fetch(
+    site: *const Site,
+    name: *const c_char,
+    host: *mut u8,
+    device: *const u8,
+    bytes: usize,
+    queue: i64,
+) {
+    // SAFETY: the contract.
+    let (place, name) = unsafe { (Place::of(site), Name::new(name)) };
+    let is_fetched = on_device(place, queue, |mut work| {
+        notify::wait(work.call, "Implicit wait");
+        if !work.session.device.owns(device as usize) {
+            // A result's slot, which the host can read.
+            let id = work.queue;
+            return work.drain(id).map(|_| false);
+        }
+        let plan = Plan::of_run(host as usize, device as usize, bytes);
+        // SAFETY: the contract.
+        unsafe { work.download_now(&plan, name) }.map(|()| true)
+    });
+    if is_fetched != Some(true) {
+        // SAFETY: the contract; here the host can read `device`.
+        unsafe { std::ptr::copy(device, host, bytes) };
+    }
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_disjoint(first: *const Item, second: *const Item) -> c_int {
+    // `None` if nothing is known of the item's bytes, and `Some(None)` if it has none.
+    let shape = |item: &Item| {
+        let is_known = item.flags & accc_abi::FLAG_UNKNOWN_EXTENT == 0;
+        // SAFETY: the contract.
+        let request = unsafe { Request::new(item) }.ok().filter(|_| is_known)?;
+        Some(request.shape)
+    };
+    // SAFETY: the contract.
+    let (first, second) = unsafe { (shape(&*first), second.as_ref().map(shape)) };
+    c_int::from(match (first, second) {
+        (Some(None), _) | (_, Some(Some(None))) => true,
+        (Some(Some(first)), None) => first.has_disjoint_rows(),
+        (Some(Some(first)), Some(Some(Some(second)))) => first.is_disjoint_from(&second),
+        _ => false,
+    })
+}

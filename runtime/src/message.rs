@@ -1,0 +1,130 @@
+//! Names and places in the user's program, and the ways to speak to the user.
+
+use std::ffi::{CStr, c_char};
+use std::fmt::{self, Display};
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use accc_abi::Site;
+
+use crate::device::{Error, Result};
+
+/// Text that the compiler put in an object file. It is measured only when it is used.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Name(*const c_char);
+
+// SAFETY: the text is constant.
+unsafe impl Send for Name {}
+// SAFETY: as above.
+unsafe impl Sync for Name {}
+
+impl Name {
+    pub const NONE: Name = Name(std::ptr::null());
+
+    /// # Safety
+    /// `text` is null or a C string that lives as long as the process.
+    pub unsafe fn new(text: *const c_char) -> Name {
+        Name(text)
+    }
+
+    pub fn text(self) -> &'static CStr {
+        if self == Name::NONE {
+            return c"(unnamed)";
+        }
+        // SAFETY: the promise made to `new`.
+        unsafe { CStr::from_ptr(self.0) }
+    }
+}
+
+impl From<&'static CStr> for Name {
+    fn from(text: &'static CStr) -> Name {
+        Name(text.as_ptr())
+    }
+}
+
+impl Display for Name {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.text().to_string_lossy())
+    }
+}
+
+/// A directive, or a call of the API, which has a function but no file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub file: Name,
+    pub function: Name,
+    pub line: u32,
+}
+
+impl Place {
+    pub fn call(function: &'static CStr) -> Place {
+        Place {
+            file: Name::NONE,
+            function: function.into(),
+            line: 0,
+        }
+    }
+
+    /// # Safety
+    /// `site` is null or a site that the compiler wrote.
+    pub unsafe fn of(site: *const Site) -> Place {
+        // SAFETY: the caller's promise.
+        let Some(site) = (unsafe { site.as_ref() }) else {
+            return Place::call(c"an OpenACC construct");
+        };
+        Place {
+            file: Name(site.file),
+            function: Name(site.function),
+            line: site.line,
+        }
+    }
+}
+
+impl Display for Place {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.file == Name::NONE {
+            write!(out, "in {}", self.function)
+        } else {
+            write!(out, "{}:{}: in {}", self.file, self.line, self.function)
+        }
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Error::Fault(what) => write!(out, "kernel fault: {what}"),
+            Error::Other(what) => out.write_str(what),
+        }
+    }
+}
+
+pub fn refuse<T>(why: impl Into<String>) -> Result<T> {
+    Err(Error::Other(why.into()))
+}
+
+/// Writes one line to stderr in one piece, so that threads and ranks do not interleave.
+pub fn say(line: impl Display) {
+    // With stderr closed there is nobody to tell.
+    let _ = std::io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+static ENDING: AtomicBool = AtomicBool::new(false);
+
+/// Notes that the process is in `exit`, and says whether that was known already.
+pub fn mark_ending() -> bool {
+    ENDING.swap(true, Ordering::SeqCst)
+}
+
+/// Ends the program with status 1.
+pub fn fail(place: Place, why: impl Display) -> ! {
+    // SAFETY: null asks for every stream. What the program printed belongs before the message.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+    say(format_args!("accc: error: {place}: {why}"));
+    if mark_ending() {
+        // SAFETY: always sound; a second `exit` would not be.
+        unsafe { libc::_exit(1) }
+    }
+    // SAFETY: this is the first call. Its handlers flush Fortran's units.
+    unsafe { libc::exit(1) }
+}

@@ -1,0 +1,166 @@
+//! The directives, and each thread's stack of open regions.
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+
+use accc_abi::{Item, QUEUE_SYNC};
+
+use crate::data::{Entry, Holdings, Region};
+use crate::device::Result;
+use crate::message::Place;
+use crate::notify;
+use crate::session::{Work, on_device};
+
+#[derive(Default)]
+struct Stack {
+    /// Innermost last. A compute construct is a region too.
+    open: Vec<Region>,
+    spare: Vec<Holdings>,
+}
+
+/// Empties the stack when its thread ends. The stack itself has no destructor, because exit
+/// handlers, which run later, may hold directives.
+struct Sweeper;
+
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        drop(take_stack());
+    }
+}
+
+thread_local! {
+    static STACK: ManuallyDrop<RefCell<Stack>> = const {
+        ManuallyDrop::new(RefCell::new(Stack { open: Vec::new(), spare: Vec::new() }))
+    };
+    static SWEEPER: Sweeper = const { Sweeper };
+}
+
+fn take_stack() -> Stack {
+    STACK.with(|stack| stack.take())
+}
+
+/// The stack is moved out meanwhile, as `body` may end the program and so run exit handlers.
+fn with_stack<T>(body: impl FnOnce(&mut Stack, &mut Holdings) -> T) -> T {
+    let _ = SWEEPER.try_with(|_| ());
+    let mut stack = take_stack();
+    let mut holdings = stack.spare.pop().unwrap_or_default();
+    let outcome = body(&mut stack, &mut holdings);
+    if holdings.is_worth_keeping() {
+        stack.spare.push(holdings);
+    }
+    STACK.with(|cell| cell.replace(stack));
+    outcome
+}
+
+fn title(entry: Entry) -> (&'static str, &'static str) {
+    match entry {
+        Entry::Compute => ("compute region", "compute"),
+        _ => ("data region", "data"),
+    }
+}
+
+/// Opens a compute construct or a data region.
+///
+/// # Safety
+/// The items are valid, as `Request::new` asks, until the matching [`end`].
+pub unsafe fn begin(entry: Entry, place: Place, items: &mut [Item], queue: i64) {
+    with_stack(|stack, holdings| {
+        let opened = on_device(place, queue, |mut work| {
+            notify::enter(work.call, title(entry).0);
+            // SAFETY: the caller's promise.
+            unsafe { holdings.reset(items) }?;
+            work.enter(entry, items, holdings, &stack.open)?;
+            if entry == Entry::Compute {
+                work.state.open_computes += 1;
+            } else {
+                work = work.finish()?;
+            }
+            Ok((work.session, work.call.queue))
+        });
+        if opened.is_none() {
+            share_with_host(items);
+        }
+        stack.open.push(Region {
+            session: opened.map(|(session, _)| session),
+            place,
+            queue: opened.map_or(QUEUE_SYNC, |(_, queue)| queue),
+            holdings: std::mem::take(holdings),
+        });
+    });
+}
+
+/// Closes the innermost region, on the device and the queue that opened it.
+pub fn end(entry: Entry) {
+    with_stack(|stack, _| {
+        let Some(mut region) = stack.open.pop() else {
+            return;
+        };
+        if let Some(session) = region.session {
+            session.run(session.call(region.place, region.queue), |work| {
+                let mut work = work.leave(&mut region.holdings)?;
+                if entry == Entry::Compute {
+                    work.close_compute();
+                }
+                notify::leave(work.call, title(entry).1);
+                Ok(())
+            });
+        }
+        stack.spare.push(region.holdings);
+    });
+}
+
+fn share_with_host(items: &mut [Item]) {
+    for item in items {
+        (item.device, item.allocation) = (item.base, 0);
+    }
+}
+
+/// A directive that opens no region.
+#[derive(Clone, Copy)]
+pub enum Directive {
+    EnterData,
+    ExitData,
+    Update,
+}
+
+impl Directive {
+    fn title(self) -> (&'static str, &'static str) {
+        match self {
+            Directive::EnterData => ("enter data construct", "enter data"),
+            Directive::ExitData => ("exit data construct", "exit data"),
+            Directive::Update => ("update construct", "update"),
+        }
+    }
+
+    fn act(
+        self,
+        work: &mut Work,
+        items: &mut [Item],
+        holdings: &mut Holdings,
+        regions: &[Region],
+    ) -> Result<()> {
+        match self {
+            Directive::EnterData => work.enter(Entry::Dynamic, items, holdings, regions),
+            Directive::ExitData => work.exit_data(holdings, regions),
+            Directive::Update => work.update(holdings, regions),
+        }
+    }
+
+    /// # Safety
+    /// The items are valid, as `Request::new` asks.
+    pub unsafe fn run(self, place: Place, items: &mut [Item], queue: i64) {
+        let ran = with_stack(|stack, holdings| {
+            on_device(place, queue, |mut work| {
+                notify::enter(work.call, self.title().0);
+                // SAFETY: the caller's promise.
+                unsafe { holdings.reset(items) }?;
+                self.act(&mut work, items, holdings, &stack.open)?;
+                notify::leave(work.finish()?.call, self.title().1);
+                Ok(())
+            })
+        });
+        if ran.is_none() {
+            share_with_host(items);
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! One open device, with everything that the runtime keeps about it.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock};
+
+use accc_abi::{QUEUE_DEFAULT, QUEUE_SYNC, TARGET_GPU};
+
+use crate::device::{self, Device, Error, Result, Stream, cuda};
+use crate::message::{self, Name, Place, fail, refuse};
+use crate::pool::{Block, Pool};
+use crate::queue::{QueueId, Queues};
+use crate::settings::SETTINGS;
+use crate::table::Table;
+use crate::transfer::{Landings, Staging};
+use crate::{lock, notify, startup, target};
+
+/// The GPUs, then the emulated device.
+static SESSIONS: [OnceLock<Result<Session>>; cuda::MOST_DEVICES + 1] =
+    [const { OnceLock::new() }; cuda::MOST_DEVICES + 1];
+
+/// The device of the threads that have not chosen one.
+static SHARED_NUMBER: LazyLock<AtomicUsize> =
+    LazyLock::new(|| AtomicUsize::new(SETTINGS.device_number.unwrap_or(0)));
+
+thread_local! {
+    static OWN_NUMBER: Cell<Option<usize>> = const { Cell::new(None) };
+    pub static DEFAULT_QUEUE: Cell<i64> = const { Cell::new(QUEUE_DEFAULT) };
+}
+
+pub fn device_number() -> usize {
+    let shared = || SHARED_NUMBER.load(Ordering::Relaxed);
+    OWN_NUMBER.get().unwrap_or_else(shared)
+}
+
+/// The main thread's choice also holds for the threads that make none.
+pub fn set_device_number(number: usize) {
+    OWN_NUMBER.set(Some(number));
+    // SAFETY: neither call has preconditions.
+    if unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() } {
+        SHARED_NUMBER.store(number, Ordering::Relaxed);
+    }
+}
+
+/// How many devices a target with memory of its own has.
+pub fn device_count(target: u32) -> Result<usize> {
+    match target {
+        TARGET_GPU => cuda::device_count(),
+        _ => Ok(1),
+    }
+}
+
+pub fn check_device_number(target: u32, number: usize) -> Result<()> {
+    match device_count(target)? {
+        count if number < count => Ok(()),
+        count => refuse(format!(
+            "there is no device {number}; the devices are numbered from 0 to {}",
+            count - 1
+        )),
+    }
+}
+
+fn actual_queue(number: i64) -> i64 {
+    match number {
+        QUEUE_DEFAULT => DEFAULT_QUEUE.get(),
+        _ => number,
+    }
+}
+
+/// Who asks for some work, and on which queue.
+#[derive(Clone, Copy)]
+pub struct Call {
+    pub place: Place,
+    pub device: usize,
+    pub queue: i64,
+}
+
+impl Call {
+    pub fn is_async(&self) -> bool {
+        self.queue != QUEUE_SYNC
+    }
+}
+
+pub struct Session {
+    pub device: &'static dyn Device,
+    pub staging: Staging,
+    number: usize,
+    process: u32,
+    used: AtomicBool,
+    state: Mutex<State>,
+}
+
+pub struct State {
+    pub table: Table,
+    pub pool: Pool,
+    pub queues: Queues,
+    pub landings: Landings,
+    /// What `acc_malloc` gave out, by address.
+    pub lent: BTreeMap<usize, Block>,
+    /// Outgrown workspaces, which another thread may be about to launch with.
+    pub outgrown: Vec<Block>,
+    pub open_computes: usize,
+    /// Counts the directives that may make mappings.
+    pub directives: u64,
+}
+
+/// A call in progress, with the session locked.
+pub struct Work<'a> {
+    pub session: &'static Session,
+    pub state: MutexGuard<'a, State>,
+    pub call: Call,
+    pub queue: QueueId,
+}
+
+/// Runs `body` on this thread's device, and ends the program if it fails. Gives `None` on a
+/// target that shares the host's memory.
+pub fn on_device<T>(place: Place, queue: i64, body: impl FnOnce(Work) -> Result<T>) -> Option<T> {
+    let target = target::current(place);
+    (target & target::DEVICES != 0).then(|| {
+        let session = Session::open(target, device_number());
+        let session = session.unwrap_or_else(|why| fail(place, why));
+        session.run(session.call(place, queue), body)
+    })
+}
+
+impl Session {
+    fn cell(target: u32, number: usize) -> Option<&'static OnceLock<Result<Session>>> {
+        match target {
+            TARGET_GPU => SESSIONS[..cuda::MOST_DEVICES].get(number),
+            _ => SESSIONS[cuda::MOST_DEVICES..].get(number),
+        }
+    }
+
+    pub fn if_open(target: u32, number: usize) -> Option<&'static Session> {
+        Self::cell(target, number)?.get()?.as_ref().ok()
+    }
+
+    pub fn open(target: u32, number: usize) -> Result<&'static Session> {
+        if let Some(session) = Self::if_open(target, number) {
+            return Ok(session);
+        }
+        check_device_number(target, number)?;
+        let Some(cell) = Self::cell(target, number) else {
+            return refuse(format!("there is no device {number}"));
+        };
+        let opened = cell.get_or_init(|| Self::new(target, number));
+        opened.as_ref().map_err(Error::clone)
+    }
+
+    fn new(target: u32, number: usize) -> Result<Session> {
+        let device: &'static dyn Device = Box::leak(match target {
+            TARGET_GPU => cuda::open(number)?,
+            _ => device::emulated::open()?,
+        });
+        let state = State {
+            table: Table::default(),
+            pool: Pool::default(),
+            queues: Queues::new(device)?,
+            landings: Landings::default(),
+            lent: BTreeMap::new(),
+            outgrown: Vec::new(),
+            open_computes: 0,
+            directives: 0,
+        };
+        // SAFETY: a plain function. Installed after the driver's handlers, it runs before them.
+        unsafe { libc::atexit(drain_at_exit) };
+        Ok(Session {
+            device,
+            staging: Staging::new(device),
+            number,
+            process: std::process::id(),
+            used: AtomicBool::new(false),
+            state: Mutex::new(state),
+        })
+    }
+
+    pub fn has_been_used(&self) -> bool {
+        self.used.load(Ordering::Relaxed)
+    }
+
+    pub fn call(&self, place: Place, queue: i64) -> Call {
+        Call {
+            place,
+            device: self.number,
+            queue: actual_queue(queue),
+        }
+    }
+
+    /// Runs `body` with the session locked, and ends the program if it fails.
+    pub fn run<T>(&'static self, call: Call, body: impl FnOnce(Work) -> Result<T>) -> T {
+        self.used.store(true, Ordering::Relaxed);
+        let mut state = lock(&self.state);
+        let outcome = state.queues.open(call.queue).and_then(move |queue| {
+            body(Work {
+                session: self,
+                state,
+                call,
+                queue,
+            })
+        });
+        outcome.unwrap_or_else(|why| self.fail(call.place, why))
+    }
+
+    /// A fault shows at some later call, so it is blamed on the kernels that were running.
+    fn fail(&self, place: Place, why: Error) -> ! {
+        let suspects = match why {
+            Error::Fault(_) => lock(&self.state).queues.suspects(),
+            Error::Other(_) => Vec::new(),
+        };
+        match suspects[..] {
+            [] => fail(place, why),
+            [kernel] => fail(kernel, why),
+            _ => {
+                let list: String = suspects.iter().map(|it| format!("\n    {it}")).collect();
+                fail(place, format!("{why}\n  in one of these kernels:{list}"))
+            }
+        }
+    }
+}
+
+/// Finishes work that the program never waited for, so that its output and its faults show.
+/// Landings are dropped: their variables may be gone.
+extern "C" fn drain_at_exit() {
+    startup::stop();
+    if message::mark_ending() {
+        return;
+    }
+    let sessions = SESSIONS.iter().filter_map(|cell| cell.get()?.as_ref().ok());
+    for session in sessions.filter(|session| session.process == std::process::id()) {
+        // Another thread, or this one under a signal handler, may hold the lock.
+        let drained = session.state.try_lock().map(|mut it| it.queues.drain_all());
+        if let Ok(Err(fault @ Error::Fault(_))) = drained {
+            session.fail(Place::call(c"exit"), fault);
+        }
+    }
+}
+
+impl<'a> Work<'a> {
+    /// The stream on which to submit work now.
+    pub fn submit(&mut self) -> Stream {
+        self.state.queues.submit(self.queue)
+    }
+
+    pub fn note_memory(&self, verb: &str, name: Name, address: usize, bytes: usize) {
+        notify::memory(self.call, verb, name, address, bytes);
+    }
+
+    /// Waits for a queue. Other threads may use the session meanwhile.
+    pub fn drain(mut self, id: QueueId) -> Result<Self> {
+        if let Some(stream) = self.state.queues.busy_stream(id) {
+            let time = self.state.queues.now();
+            drop(self.state);
+            self.session.device.synchronize(stream)?;
+            self.state = lock(&self.session.state);
+            self.state.queues.finished(id, time);
+        }
+        Ok(self)
+    }
+
+    /// Ends a call: a synchronous one returns once its work is done.
+    pub fn finish(self) -> Result<Self> {
+        if self.call.is_async() || self.state.queues.busy_stream(self.queue).is_none() {
+            return Ok(self);
+        }
+        notify::wait(self.call, "Implicit wait");
+        self.drain(Queues::SYNC)
+    }
+
+    /// The queues with these numbers; all, if there are none.
+    fn listed(&self, numbers: &[i64]) -> smallvec::SmallVec<[QueueId; 8]> {
+        let queues = &self.state.queues;
+        let find = |&number| queues.find(actual_queue(number));
+        match numbers {
+            [] => queues.all().collect(),
+            _ => numbers.iter().filter_map(find).collect(),
+        }
+    }
+
+    /// Makes the call's queue, or the host, wait for the [`listed`](Self::listed) queues.
+    pub fn wait(mut self, numbers: &[i64]) -> Result<Self> {
+        notify::wait(self.call, "Wait");
+        for id in self.listed(numbers) {
+            if self.call.is_async() {
+                self.state.queues.join(self.queue, id)?;
+            } else {
+                self = self.drain(id)?;
+            }
+        }
+        if !self.call.is_async() {
+            self.land_arrivals()?;
+        }
+        Ok(self)
+    }
+
+    /// Whether the [`listed`](Self::listed) queues have done their work.
+    pub fn test(mut self, numbers: &[i64]) -> Result<bool> {
+        let mut done = true;
+        for id in self.listed(numbers) {
+            done &= self.state.queues.poll(id)?;
+        }
+        if done {
+            self.land_arrivals()?;
+        }
+        Ok(done)
+    }
+}

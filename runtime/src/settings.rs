@@ -1,0 +1,75 @@
+//! The environment variables, read once.
+
+use std::sync::LazyLock;
+
+use crate::message::say;
+
+pub struct Settings {
+    pub device_type: Option<String>,
+    pub device_number: Option<usize>,
+    pub cores: Option<u32>,
+    pub notify: usize,
+    pub stack_bytes: Option<usize>,
+    pub heap_bytes: Option<usize>,
+    pub printf_bytes: Option<usize>,
+    pub buffer_bytes: Option<usize>,
+    pub starts_early: bool,
+}
+
+const VENDOR: &[&str] = &["NVCOMPILER_ACC_", "NV_ACC_", "PGI_ACC_"];
+const STANDARD: &[&str] = &["ACC_", "NVCOMPILER_ACC_", "NV_ACC_", "PGI_ACC_"];
+
+pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
+    device_type: read(STANDARD, "DEVICE_TYPE", |text| Some(text.to_owned())),
+    device_number: read(STANDARD, "DEVICE_NUM", |text| text.parse().ok()),
+    cores: read(STANDARD, "NUM_CORES", |text| text.parse().ok()),
+    notify: read(VENDOR, "NOTIFY", number).unwrap_or(0),
+    stack_bytes: read(VENDOR, "CUDA_STACKSIZE", size),
+    heap_bytes: read(VENDOR, "CUDA_HEAPSIZE", size),
+    printf_bytes: read(VENDOR, "CUDA_PRINTFIFOSIZE", size),
+    buffer_bytes: read(VENDOR, "BUFFERSIZE", size),
+    starts_early: read(&["ACCC_"], "EARLY_START", number) != Some(0),
+});
+
+/// The value under the first prefix that has one.
+fn read<T>(prefixes: &[&str], name: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+    prefixes.iter().find_map(|prefix| {
+        let value = std::env::var_os(format!("{prefix}{name}"))?;
+        let value = value.to_string_lossy();
+        let text = Some(value.trim()).filter(|text| !text.is_empty())?;
+        parse(text).or_else(|| {
+            say(format_args!(
+                "accc: warning: ignoring {prefix}{name}={text}, which is not a valid number"
+            ));
+            None
+        })
+    })
+}
+
+fn number(text: &str) -> Option<usize> {
+    match text.strip_prefix("0x") {
+        Some(digits) => usize::from_str_radix(digits, 16).ok(),
+        None => text.parse().ok(),
+    }
+}
+
+/// Reads `4096`, `64k` or `8GB`.
+fn size(text: &str) -> Option<usize> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text);
+    bytes.ok()?.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_take_units() {
+        assert_eq!(size("4096"), Some(4096));
+        assert_eq!(size("64k"), Some(65536));
+        assert_eq!(size("8GB"), Some(8 << 30));
+        for bad in ["GB", "-1", "3 apples", "99999999999999999G"] {
+            assert_eq!(size(bad), None);
+        }
+    }
+}

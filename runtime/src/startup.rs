@@ -1,0 +1,86 @@
+//! Opens the GPU on a background thread while the program does its own setting up.
+//!
+//! The thread only fills caches that the program would otherwise fill itself. It drops its
+//! errors: the program meets them again, at a directive that a message can name.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Condvar, Mutex, Once};
+use std::time::Duration;
+
+use accc_abi::TARGET_GPU;
+
+use crate::device::{Result, cuda};
+use crate::session::Session;
+use crate::settings::SETTINGS;
+use crate::{lock, target};
+
+static STOPPING: AtomicBool = AtomicBool::new(false);
+/// The process in which the thread is running. A forked child has no such thread.
+static RUNNING_IN: Mutex<Option<u32>> = Mutex::new(None);
+static FINISHED: Condvar = Condvar::new();
+
+/// `exit` inside `dlopen` holds a lock that the thread needs, so the wait for it must end.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Thread-local destructors run first in `exit`, ahead of the handlers that the driver installs.
+struct StopAtExit;
+
+impl Drop for StopAtExit {
+    fn drop(&mut self) {
+        stop();
+    }
+}
+
+pub fn begin() {
+    static ONCE: Once = Once::new();
+    thread_local!(static GUARD: StopAtExit = const { StopAtExit });
+    ONCE.call_once(|| {
+        cuda::claim_for_this_process();
+        *lock(&RUNNING_IN) = Some(std::process::id());
+        let thread = std::thread::Builder::new().name("accc-start".to_owned());
+        let spawned = thread.spawn(|| {
+            let _ = warm_up();
+            finish();
+        });
+        if spawned.is_err() {
+            return finish();
+        }
+        let _ = GUARD.try_with(|_| ());
+        // SAFETY: `stop` is a plain function. This covers `exit` from another thread.
+        unsafe { libc::atexit(stop) };
+    });
+}
+
+fn finish() {
+    *lock(&RUNNING_IN) = None;
+    FINISHED.notify_all();
+}
+
+/// The driver must not be torn down while the thread is inside it.
+pub extern "C" fn stop() {
+    if STOPPING.swap(true, Ordering::SeqCst) {
+        return;
+    }
+    let here = Some(std::process::id());
+    drop(FINISHED.wait_timeout_while(lock(&RUNNING_IN), PATIENCE, |running| *running == here));
+}
+
+fn warm_up() -> Result<()> {
+    let goes_on = || !STOPPING.load(Ordering::SeqCst);
+    if !goes_on() {
+        return Ok(());
+    }
+    let count = cuda::device_count()?;
+    // With several cards the program may yet pick one, and a context on another wastes its memory.
+    let known = SETTINGS.device_number.or((count == 1).then_some(0));
+    let Some(number) = known.filter(|_| goes_on()) else {
+        return Ok(());
+    };
+    let session = Session::open(TARGET_GPU, number)?;
+    for object in target::objects().into_iter().take_while(|_| goes_on()) {
+        session.device.prepare(object);
+    }
+    // Pinning holds up other driver calls, so it stops once the program has work for the device.
+    while goes_on() && !session.has_been_used() && session.staging.prepare()? {}
+    Ok(())
+}

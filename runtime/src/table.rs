@@ -1,0 +1,330 @@
+//! The present table: which host memory has a device copy, and which pointers in it are attached.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::Span;
+use crate::message::{Name, Place};
+use crate::pool::Block;
+use crate::section::{POINTER_BYTES, Shape};
+
+pub struct Mapping {
+    pub host: Span,
+    /// Added to a host address, with wrapping, it gives the device address.
+    pub offset: usize,
+    /// Shared by rows that lie close together. `None` if the memory is the program's own, from
+    /// `acc_map_data`; such a mapping outlives its counts.
+    pub block: Option<Arc<Block>>,
+    pub structured: u64,
+    pub dynamic: u64,
+    /// The base of the item that made it; null for a row.
+    pub base: usize,
+    /// That item's shape, if `host` does not say everything.
+    pub shape: Option<Box<Shape>>,
+    /// Whether it was ever reached through a table of pointers.
+    pub is_row: bool,
+    /// The number of the directive that made it.
+    pub birth: u64,
+    pub name: Name,
+    pub place: Place,
+}
+
+impl Mapping {
+    /// A mapping with no memory of its own and no counts.
+    pub fn new(host: Span, device: usize, name: Name, place: Place) -> Mapping {
+        Mapping {
+            offset: device.wrapping_sub(host.start),
+            host,
+            block: None,
+            structured: 0,
+            dynamic: 0,
+            base: 0,
+            shape: None,
+            is_row: false,
+            birth: 0,
+            name,
+            place,
+        }
+    }
+
+    pub fn device(&self, host: usize) -> usize {
+        host.wrapping_add(self.offset)
+    }
+
+    /// Names the device allocation that it lies in; one copy cannot cross two.
+    pub fn allocation(&self) -> usize {
+        let own = self.device(self.host.start);
+        self.block.as_ref().map_or(own, |block| block.address)
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.structured == 0 && self.dynamic == 0 && self.block.is_some()
+    }
+
+    /// What the item that made it named.
+    pub fn whole(&self) -> Shape {
+        let shape = self.shape.as_deref().cloned();
+        shape.unwrap_or_else(|| Shape::of_span(self.host.clone()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Absent,
+    /// All there, in one piece.
+    Present,
+    /// All there, in pieces that do not follow each other on the device.
+    Scattered,
+    Partial,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attachment {
+    /// What the pointer holds on the device.
+    pub value: usize,
+    /// A host address in the mapping that it leads to, and that mapping's offset.
+    pub target: usize,
+    pub offset: usize,
+}
+
+#[derive(Default)]
+pub struct Table {
+    /// By the end of the host span, so that a search runs forwards.
+    mappings: BTreeMap<usize, Mapping>,
+    /// Base, birth and first host address of each mapping that has a base.
+    by_base: BTreeSet<(usize, u64, usize)>,
+    /// With their counts, by the host address of the pointer.
+    attachments: BTreeMap<usize, (Attachment, u64)>,
+    /// Fingerprints of shapes whose rows are all known to be present and attached.
+    complete: BTreeSet<u64>,
+}
+
+/// Bounds `Table::complete` for a program that asks for ever new shapes.
+const MOST_FINGERPRINTS: usize = 4096;
+
+impl Table {
+    pub fn overlapping(&self, span: &Span) -> impl Iterator<Item = &Mapping> + use<'_> {
+        let end = if span.is_empty() { 0 } else { span.end };
+        let later = self.mappings.range(span.start.saturating_add(1)..);
+        let later = later.map(|(_, mapping)| mapping);
+        later.take_while(move |mapping| mapping.host.start < end)
+    }
+
+    pub fn overlapping_mut(&mut self, span: &Span) -> impl Iterator<Item = &mut Mapping> + use<'_> {
+        let end = if span.is_empty() { 0 } else { span.end };
+        let later = self.mappings.range_mut(span.start.saturating_add(1)..);
+        let later = later.map(|(_, mapping)| mapping);
+        later.take_while(move |mapping| mapping.host.start < end)
+    }
+
+    pub fn holding(&self, address: usize) -> Option<&Mapping> {
+        let byte = address..address.saturating_add(1);
+        self.overlapping(&byte).next()
+    }
+
+    /// The latest mapping of a section of the array at `base`.
+    fn made_from(&self, base: usize) -> Option<&Mapping> {
+        let mut made = self.by_base.range((base, 0, 0)..=(base, u64::MAX, 0));
+        self.holding(made.next_back()?.2)
+    }
+
+    /// The mapping that a pointer with no extent means.
+    pub fn reached_from(&self, base: usize) -> Option<&Mapping> {
+        self.holding(base).or_else(|| self.made_from(base))
+    }
+
+    pub fn host_address(&self, device: usize) -> Option<usize> {
+        self.mappings.values().find_map(|mapping| {
+            let host = device.wrapping_sub(mapping.offset);
+            mapping.host.contains(&host).then_some(host)
+        })
+    }
+
+    pub fn presence(&self, span: &Span) -> Presence {
+        let mut mappings = self.overlapping(span).peekable();
+        let Some(offset) = mappings.peek().map(|first| first.offset) else {
+            return Presence::Absent;
+        };
+        let mut covered = span.start;
+        let mut presence = Presence::Present;
+        for mapping in mappings {
+            if mapping.host.start > covered {
+                break;
+            }
+            if mapping.offset != offset {
+                presence = Presence::Scattered;
+            }
+            covered = mapping.host.end;
+            if covered >= span.end {
+                return presence;
+            }
+        }
+        Presence::Partial
+    }
+
+    /// The mapping's span is absent and not empty.
+    pub fn insert(&mut self, mapping: Mapping) {
+        if mapping.base != 0 {
+            let key = (mapping.base, mapping.birth, mapping.host.start);
+            self.by_base.insert(key);
+        }
+        self.mappings.insert(mapping.host.end, mapping);
+    }
+
+    /// Removes the mappings in `span` that `goes` picks, and the attachments inside them.
+    pub fn remove(&mut self, span: &Span, goes: impl Fn(&Mapping) -> bool) -> Vec<Mapping> {
+        let going = self.overlapping(span).filter(|mapping| goes(mapping));
+        let keys: Vec<usize> = going.map(|mapping| mapping.host.end).collect();
+        let removed = keys.iter().filter_map(|key| self.mappings.remove(key));
+        let removed: Vec<Mapping> = removed.collect();
+        for mapping in &removed {
+            let key = (mapping.base, mapping.birth, mapping.host.start);
+            self.by_base.remove(&key);
+            let inside = self
+                .attachments
+                .extract_if(mapping.host.clone(), |_, _| true);
+            if inside.count() > 0 || mapping.is_row {
+                self.complete.clear();
+            }
+        }
+        removed
+    }
+
+    /// Counts one more attachment, and says whether the device's pointer must be written.
+    pub fn attach(&mut self, pointer: usize, attachment: Attachment) -> bool {
+        let (current, count) = self.attachments.entry(pointer).or_insert((attachment, 0));
+        let is_moved = current.value != attachment.value;
+        *current = attachment;
+        *count += 1;
+        if is_moved {
+            self.complete.clear();
+        }
+        is_moved || *count == 1
+    }
+
+    /// Counts one attachment less, or none at all, and says whether that was the last.
+    pub fn detach(&mut self, pointer: usize, finalize: bool) -> bool {
+        let Some((_, count)) = self.attachments.get_mut(&pointer) else {
+            return false;
+        };
+        *count -= 1;
+        let is_last = finalize || *count == 0;
+        if is_last {
+            self.attachments.remove(&pointer);
+            self.complete.clear();
+        }
+        is_last
+    }
+
+    /// What an attached pointer holds on the device, and the mapping that it leads to, if that
+    /// still exists.
+    pub fn follow(&self, pointer: usize) -> Option<(usize, &Mapping)> {
+        let (attachment, _) = self.attachments.get(&pointer)?;
+        let mapping = self.holding(attachment.target)?;
+        (mapping.offset == attachment.offset).then_some((attachment.value, mapping))
+    }
+
+    /// Visits what is left of `span` without the attached pointers, which no copy may touch.
+    pub fn for_each_unattached(&self, span: Span, mut visit: impl FnMut(Span)) {
+        let mut start = span.start;
+        let near = span.start.saturating_sub(POINTER_BYTES - 1)..span.end;
+        for (&pointer, _) in self.attachments.range(near) {
+            if start < pointer {
+                visit(start..pointer);
+            }
+            start = pointer + POINTER_BYTES;
+        }
+        if start < span.end {
+            visit(start..span.end);
+        }
+    }
+
+    pub fn is_complete(&self, fingerprint: u64) -> bool {
+        self.complete.contains(&fingerprint)
+    }
+
+    pub fn mark_complete(&mut self, fingerprint: u64) {
+        if self.complete.len() == MOST_FINGERPRINTS {
+            self.complete.clear();
+        }
+        self.complete.insert(fingerprint);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mapping(host: Span, device: usize) -> Mapping {
+        Mapping::new(host, device, Name::NONE, Place::call(c"test"))
+    }
+
+    #[test]
+    fn agrees_with_a_map_of_bytes() {
+        let mut dice = fastrand::Rng::with_seed(3);
+        let mut table = Table::default();
+        let mut offsets = [None; 128];
+        for _ in 0..5000 {
+            let start = 1 + dice.usize(..110);
+            let span = start..start + 1 + dice.usize(..12);
+            let bytes = &offsets[span.clone()];
+            let expected = match bytes.iter().flatten().count() {
+                0 => Presence::Absent,
+                mapped if mapped < bytes.len() => Presence::Partial,
+                _ if bytes.iter().all(|offset| *offset == bytes[0]) => Presence::Present,
+                _ => Presence::Scattered,
+            };
+            assert_eq!(table.presence(&span), expected);
+            assert_eq!(table.holding(start).map(|held| held.offset), bytes[0]);
+            if expected == Presence::Absent {
+                let offset = 1000 * (1 + dice.usize(..2));
+                table.insert(mapping(span.clone(), start + offset));
+                offsets[span].fill(Some(offset));
+                assert_eq!(table.host_address(start + offset), Some(start));
+            } else if dice.usize(..12) == 0 {
+                for gone in table.remove(&span, |_| true) {
+                    offsets[gone.host].fill(None);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_base_finds_its_latest_section() {
+        let mut table = Table::default();
+        for (birth, host) in [(1, 300..400), (2, 200..300)] {
+            table.insert(Mapping {
+                base: 100,
+                birth,
+                ..mapping(host, 5000)
+            });
+        }
+        assert_eq!(table.made_from(100).unwrap().host, 200..300);
+        table.remove(&(200..201), |_| true);
+        assert_eq!(table.made_from(100).unwrap().host, 300..400);
+        assert!(table.made_from(300).is_none());
+    }
+
+    #[test]
+    fn attachments_are_counted_and_kept_out_of_copies() {
+        let mut table = Table::default();
+        table.insert(mapping(100..140, 1100));
+        table.insert(mapping(500..600, 2500));
+        let attachment = Attachment {
+            value: 2500,
+            target: 500,
+            offset: 2000,
+        };
+        assert!(table.attach(108, attachment));
+        assert!(!table.attach(108, attachment));
+        let mut rest = Vec::new();
+        table.for_each_unattached(100..140, |span| rest.push(span));
+        assert_eq!(rest, [100..108, 116..140]);
+        assert!(!table.detach(108, false));
+        assert_eq!(table.follow(108).unwrap().0, 2500);
+        table.remove(&(500..501), |_| true);
+        assert!(table.follow(108).is_none());
+        assert!(table.detach(108, false));
+        assert!(!table.detach(108, false));
+    }
+}
