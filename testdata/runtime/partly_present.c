@@ -1,0 +1,9 @@
+// targets: device
+// fails: partly_present.c:7: in main: variable 'weights' is only partially present
+int main(void)
+{
+    double weights[8] = {0};
+    #pragma acc enter data copyin(weights[0:4])
+    #pragma acc enter data copyin(weights[2:6])
+    return 0;
+}
