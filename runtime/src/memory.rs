@@ -140,7 +140,7 @@ impl Work<'_> {
             Some(block) if block.bytes >= bytes => return Ok(block.address),
             _ => {}
         }
-        let name = Name::from(c"the construct's reductions and private arrays");
+        let name = Name::from(c"(workspace)");
         let block = self.allocate(bytes.max(LEAST_WORKSPACE), name, FirstUse::InOrder)?;
         let (address, stream) = (block.address, self.submit());
         // SAFETY: the block is ours, and longer than the header.

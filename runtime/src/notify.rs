@@ -95,6 +95,9 @@ pub fn enter(call: Call, what: &str) {
 
 /// `what` is `compute`, `enter data` or the like.
 pub fn leave(call: Call, what: &str) {
+    if call.place.file == Name::NONE {
+        return trace(REGIONS, format_args!("Leave {what} {}", At(call)));
+    }
     let (file, function, line) = (call.place.file, call.place.function, call.place.line);
     let who = Who(call);
     trace(
