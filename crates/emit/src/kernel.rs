@@ -1,7 +1,7 @@
 //! Prints kernels, and lists the parameters that the stub must pass them.
 
-use accc_ir::{Loop, Type, VarId};
-use accc_lower::{Launch, Node, Partial, Passing, Shape, Workers};
+use accc_ir::VarId;
+use accc_lower::{Launch, Node, Partial, Passing, Shape};
 
 use crate::Emitter;
 use crate::printer::{Dialect, Printer};
@@ -36,7 +36,9 @@ impl Kernel<'_> {
     }
 
     pub fn is_cooperative(&self) -> bool {
-        self.launch.shape.has_teams() || !self.launch.results.is_empty()
+        self.launch.shape.has_teams()
+            || self.launch.combines_blocks()
+            || matches!(self.launch.shape, Shape::Blocks(_))
     }
 
     pub fn parameters(&self) -> Vec<Parameter> {
@@ -175,7 +177,26 @@ impl<'e> Printer<'e> {
             let name = self.name(variable);
             self.line(format!("if (accc_copy_{name}) {name} = *accc_copy_{name};"));
         }
+        self.bins = &launch.bins;
+        for &array in &launch.bins {
+            let (name, element) = (
+                self.name(array),
+                self.module.variables[array]
+                    .ty
+                    .element()
+                    .map(|element| self.spell(element)),
+            );
+            self.line(format!(
+                "__shared__ accc_bins<{}> accc_bins_{name};",
+                element.unwrap_or_default()
+            ));
+            self.line(format!("accc_bins_{name}.clear();"));
+        }
         self.device_nodes(&launch.body);
+        for &array in &launch.bins {
+            let name = self.name(array);
+            self.line(format!("accc_bins_{name}.pass_on({name});"));
+        }
         let results: Vec<String> = launch
             .results
             .iter()
@@ -215,14 +236,15 @@ impl<'e> Printer<'e> {
         )
     }
 
-    fn device_nodes(&mut self, nodes: &'e [Node]) {
+    pub fn device_nodes(&mut self, nodes: &'e [Node]) {
         self.nodes(nodes, &|out, node| match node {
             Node::Spread {
                 over,
                 loops,
-                per_thread,
+                walk,
                 body,
-            } => out.spread(*over, loops, *per_thread, body),
+            } => out.spread(*over, loops, *walk, body),
+            Node::Contract(product) => out.contract(product),
             Node::Leader { body, broadcast } => {
                 out.braces("if (threadIdx.x == 0)", |out| out.block(body));
                 for &variable in broadcast {
@@ -237,69 +259,5 @@ impl<'e> Printer<'e> {
             }
             _ => unreachable!("a stub's node in a kernel"),
         });
-    }
-
-    fn spread(&mut self, over: Workers, loops: &[Loop], per_thread: u32, body: &'e [Node]) {
-        self.braces("", |out| {
-            let indices: Vec<String> = loops.iter().map(|header| out.name(header.index)).collect();
-            for (header, index) in loops.iter().zip(&indices) {
-                let line = format!(
-                    "const long accc_count_{index} = {};",
-                    out.expr(&header.trip_count())
-                );
-                out.line(line);
-            }
-            let total: Vec<String> = indices
-                .iter()
-                .map(|index| format!("accc_count_{index}"))
-                .collect();
-            let distribute = match over {
-                Workers::Threads => format!("accc_over_threads<{per_thread}>"),
-                Workers::Teams => "accc_over_teams".to_owned(),
-                Workers::Lanes => "accc_over_lanes".to_owned(),
-            };
-            out.line(format!(
-                "{distribute}({}, [&](auto accc_flat) {{",
-                total.join(" * ")
-            ));
-            out.indented(|out| {
-                for (level, (header, count)) in loops.iter().zip(&total).enumerate().rev() {
-                    out.define_index(
-                        header,
-                        &if level == 0 {
-                            "accc_flat".to_owned()
-                        } else {
-                            format!("accc_take(accc_flat, {count})")
-                        },
-                    );
-                }
-                out.device_nodes(body);
-            });
-            out.line("});");
-        });
-    }
-
-    /// Works in the index's own type where it can, so that the compiler sees there is no wrap.
-    fn define_index(&mut self, header: &Loop, iteration: &str) {
-        let ty = if matches!(header.start.ty, Type::Int { bytes: 4, .. }) {
-            header.start.ty.clone()
-        } else {
-            Type::I64
-        };
-        let mut value = format!("({}){iteration}", self.spell(&ty));
-        if header.step.as_int() != Some(1) {
-            value = format!(
-                "{value} * {}",
-                self.operand(&header.step.clone().convert(&ty))
-            );
-        }
-        if header.start.as_int() != Some(0) {
-            value = format!(
-                "{} + {value}",
-                self.operand(&header.start.clone().convert(&ty))
-            );
-        }
-        let line = format!("{} = {value};", self.declaration(header.index));
-        self.line(line);
     }
 }

@@ -7,6 +7,7 @@ mod functions;
 mod kernel;
 mod names;
 mod printer;
+mod spread;
 mod stmt;
 mod stub;
 mod types;
@@ -30,6 +31,8 @@ pub struct DeviceSource {
     pub text: String,
     /// It defines or calls routines that other files share.
     pub relocatable: bool,
+    /// A compute capability for which it has faster code than portable PTX can hold.
+    pub tuned_for: Option<u32>,
 }
 
 /// A file of compiled device code, to embed.
@@ -120,10 +123,36 @@ impl<'a> Emitter<'a> {
             "// Device code that accc generated from {}.\n",
             quoted(self.map.path())
         );
-        text += "#include \"accc_device.cuh\"\n#include \"accc_loops.cuh\"\n";
+        let products: Vec<&Type> = self
+            .kernels
+            .iter()
+            .flat_map(|kernel| &kernel.launch.body)
+            .filter_map(|node| match node {
+                Node::Contract(product) => Some(&product.sum.ty),
+                _ => None,
+            })
+            .collect();
+        let has_bins = self
+            .kernels
+            .iter()
+            .any(|kernel| !kernel.launch.bins.is_empty());
+        for (header, is_needed) in [
+            ("device", true),
+            ("loops", true),
+            ("bins", has_bins),
+            ("contraction", !products.is_empty()),
+        ] {
+            if is_needed {
+                text += &format!("#include \"accc_{header}.cuh\"\n");
+            }
+        }
         text += &self.shared_definitions(Dialect::Cuda);
         text.extend(self.kernels.iter().map(|kernel| self.kernel_text(kernel)));
-        Some(DeviceSource { text, relocatable })
+        Some(DeviceSource {
+            text,
+            relocatable,
+            tuned_for: products.contains(&&Type::F64).then_some(90),
+        })
     }
 
     fn has_device(&self) -> bool {
@@ -150,30 +179,44 @@ impl<'a> Emitter<'a> {
                     self.name_kernels(body, function, namer)
                 }
                 Node::Launch(launch) => {
-                    // Kernels that are linked with other files' must differ from theirs.
-                    let unit = if self.is_relocatable() {
-                        format!("_{:08x}", self.fingerprint as u32)
-                    } else {
-                        String::new()
-                    };
-                    let name = namer.fresh(&format!(
-                        "{function}_{}_gpu{unit}",
-                        self.map.locate(launch.span).line
-                    ));
-                    let aliased_name =
-                        (!launch.apart.is_empty()).then(|| format!("{name}_aliased"));
-                    self.kernel_numbers
-                        .insert(&raw const **launch, self.kernels.len());
-                    self.kernels.push(Kernel {
-                        launch,
-                        function,
-                        name,
-                        aliased_name,
-                    });
+                    self.name_kernel(launch, function, namer, !launch.apart.is_empty())
+                }
+                Node::Specialised {
+                    launch, otherwise, ..
+                } => {
+                    self.name_kernel(launch, function, namer, false);
+                    self.name_kernels(otherwise, function, namer);
                 }
                 _ => {}
             }
         }
+    }
+
+    fn name_kernel(
+        &mut self,
+        launch: &'a Launch,
+        function: &'a str,
+        namer: &mut Namer,
+        may_alias: bool,
+    ) {
+        // Kernels that are linked with other files' must differ from theirs.
+        let unit = if self.is_relocatable() {
+            format!("_{:08x}", self.fingerprint as u32)
+        } else {
+            String::new()
+        };
+        let name = namer.fresh(&format!(
+            "{function}_{}_gpu{unit}",
+            self.map.locate(launch.span).line
+        ));
+        let aliased_name = may_alias.then(|| format!("{name}_aliased"));
+        self.kernel_numbers.insert(launch, self.kernels.len());
+        self.kernels.push(Kernel {
+            launch,
+            function,
+            name,
+            aliased_name,
+        });
     }
 
     fn kernel_of(&self, launch: &Launch) -> (usize, &Kernel<'a>) {

@@ -29,6 +29,8 @@ pub struct Printer<'e> {
     pub reads_host: bool,
     /// Locals that live in the launch's workspace, and whether there is one for each team.
     pub scratch: HashMap<VarId, bool>,
+    /// Arrays whose atomic additions are gathered in shared memory.
+    pub bins: &'e [VarId],
     /// Variables used so far under their own names, and as the host's objects.
     pub used: BTreeSet<VarId>,
     pub used_on_host: BTreeSet<VarId>,
@@ -48,6 +50,7 @@ impl<'e> Printer<'e> {
             indirect: BTreeSet::new(),
             reads_host: false,
             scratch: HashMap::new(),
+            bins: &[],
             used: BTreeSet::new(),
             used_on_host: BTreeSet::new(),
             declared: BTreeSet::new(),

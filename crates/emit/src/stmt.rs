@@ -275,7 +275,18 @@ impl<'e> Printer<'e> {
             .new
             .as_ref()
             .and_then(|new| native_operation(new, atomic.old));
+        let gathered = self
+            .bins
+            .iter()
+            .find(|&&array| atomic.target.mentions(array));
         match (self.dialect, &atomic.new, operation) {
+            (_, _, Some((_, operand))) if let Some(&array) = gathered => {
+                let array = self.name(array);
+                format!(
+                    "accc_bins_{array}.add({array}, {address}, {});",
+                    self.expr(&operand)
+                )
+            }
             (Dialect::Cuda, None, _) => format!("{old} = accc_atomic_load({address});"),
             (Dialect::Cuda, _, Some((name, operand))) => format!(
                 "{old} = accc_atomic_{name}({address}, {});",

@@ -67,3 +67,32 @@ static __device__ __forceinline__ void accc_over_lanes(unsigned long total, Iter
     for (unsigned long flat = threadIdx.x; flat < total; flat += blockDim.x)
         iteration(flat);
 }
+
+// For a nest that reads along one of its two fastest loops and writes along the other. A block
+// takes a square of 32 x 32 iterations and a warp 8 x 4 of them, so both use whole sectors.
+template <class Iteration>
+static __device__ __forceinline__ void accc_over_squares(unsigned long total, unsigned long width,
+                                                         unsigned long height, Iteration iteration)
+{
+    constexpr unsigned side = 32;
+    if (width < side || height < side || total >= (1ul << 31) || blockDim.x != 256)
+        return accc_over_threads<1>(total, iteration);
+    unsigned across = (width + side - 1) / side, down = (height + side - 1) / side;
+    unsigned squares = (unsigned)total / (unsigned)(width * height) * across * down;
+    ACCC_NO_UNROLL
+    for (unsigned square = blockIdx.x; square < squares; square += gridDim.x) {
+        unsigned plane = square;
+        unsigned x = accc_take(plane, across) * side + threadIdx.x / 32 % 4 * 8 + threadIdx.x % 8;
+        unsigned y = accc_take(plane, down) * side + threadIdx.x / 128 * 16 + threadIdx.x / 8 % 4;
+        unsigned flat = (plane * (unsigned)height + y) * (unsigned)width + x;
+        if (x < width && y + 12 < height) {
+            ACCC_UNROLL
+            for (unsigned part = 0; part < 16; part += 4)
+                iteration(flat + part * (unsigned)width);
+        } else if (x < width) {
+            ACCC_NO_UNROLL
+            for (unsigned part = 0; part < 16 && y + part < height; part += 4)
+                iteration(flat + part * (unsigned)width);
+        }
+    }
+}

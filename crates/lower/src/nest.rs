@@ -99,11 +99,16 @@ impl Nest {
     }
 
     pub fn iterations(&self) -> Expr {
-        let one = Expr::int(1, Type::I64, self.loops[0].start.span);
-        self.loops.iter().fold(one, |product, header| {
+        iterations_of(&self.loops, self.loops[0].start.span)
+    }
+}
+
+pub fn iterations_of(loops: &[Loop], span: accc_ir::Span) -> Expr {
+    loops
+        .iter()
+        .fold(Expr::int(1, Type::I64, span), |product, header| {
             Expr::binary(BinaryOp::Multiply, product, header.trip_count())
         })
-    }
 }
 
 /// What an access costs when neighbouring threads are far apart in it.

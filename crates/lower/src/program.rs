@@ -84,6 +84,12 @@ pub enum Node {
     /// In a stub: brings its copy of a scalar up to date with the device's.
     Fetch(VarId),
     Launch(Box<Launch>),
+    /// In a stub: the launch if the condition holds and its arrays lie apart, else the other nodes.
+    Specialised {
+        condition: Expr,
+        launch: Box<Launch>,
+        otherwise: Vec<Node>,
+    },
     /// In a stub: runs the body once for each value of `gang` below `gangs`, on the CPU's cores.
     Cores {
         gang: VarId,
@@ -96,7 +102,7 @@ pub enum Node {
     Spread {
         over: Workers,
         loops: Vec<Loop>,
-        per_thread: u32,
+        walk: Walk,
         body: Vec<Node>,
     },
     /// A team's first lane runs this, then hands the named variables to the others.
@@ -108,6 +114,45 @@ pub enum Node {
     Sync,
     /// Every lane's partial becomes the combination of the team's.
     TeamReduce(Partial),
+    Contract(Box<Contraction>),
+}
+
+/// How the threads of a grid walk through their iterations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Walk {
+    /// One at a time.
+    Single,
+    /// [`Walk::RUN`] at a time, a block apart.
+    Runs,
+    /// As many, in squares of the two fastest loops.
+    Squares,
+}
+
+impl Walk {
+    pub const RUN: u32 = 4;
+}
+
+/// For each iteration of the batches' and both factors' loops: runs `start`, adds the factors'
+/// product at each `depth` to `sum`, and runs `finish` with the outcome in `total`.
+#[derive(Debug)]
+pub struct Contraction {
+    pub batches: Vec<Loop>,
+    pub left: Factor,
+    pub right: Factor,
+    pub depth: Loop,
+    pub start: Block,
+    pub sum: Expr,
+    pub total: VarId,
+    pub finish: Block,
+}
+
+#[derive(Debug)]
+pub struct Factor {
+    pub value: Expr,
+    /// The loops that move this factor and not the other, slowest first.
+    pub loops: Vec<Loop>,
+    /// Whether it is contiguous in memory along the depth.
+    pub is_along_depth: bool,
 }
 
 /// A team is a group of lanes: part of a warp, a warp or a block, as chosen at launch.
@@ -141,6 +186,8 @@ pub struct Launch {
     pub restricted: BTreeSet<VarId>,
     pub apart: Vec<(usize, usize)>,
     pub scratch: Vec<Scratch>,
+    /// Arrays that the kernel only adds to, atomically, and may gather in shared memory.
+    pub bins: Vec<VarId>,
     pub body: Vec<Node>,
     /// Combined across the grid when the body is done. In a team, the first lane's counts.
     pub results: Vec<Partial>,
@@ -160,9 +207,11 @@ pub enum Passing {
 #[derive(Debug)]
 pub enum Shape {
     Serial,
+    /// This many blocks of 256 threads.
+    Blocks(Expr),
     Threads {
         iterations: Option<Expr>,
-        per_thread: u32,
+        walk: Walk,
     },
     Teams {
         iterations: Option<Expr>,
@@ -180,6 +229,13 @@ pub struct Scratch {
     pub variable: VarId,
     pub bytes: Expr,
     pub per_team: bool,
+}
+
+impl Launch {
+    /// Whether every block ends by passing something on, so that fewer blocks cost less.
+    pub fn combines_blocks(&self) -> bool {
+        !self.results.is_empty() || !self.bins.is_empty()
+    }
 }
 
 impl Shape {

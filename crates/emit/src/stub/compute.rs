@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accc_abi::{TARGET_HOST, TARGET_MULTICORE};
 use accc_ir::{Compute, Construct, Expr, Origin, VarId};
-use accc_lower::{CpuPlan, DevicePlan, Launch, Node, Partial, Region, Residence, Shape};
+use accc_lower::{CpuPlan, DevicePlan, Launch, Node, Partial, Region, Residence, Shape, Walk};
 
 use crate::kernel::Parameter;
 use crate::printer::Printer;
@@ -16,6 +16,20 @@ fn device_address(residence: Residence) -> String {
     let (Residence::Translated(item) | Residence::Device(item) | Residence::Either(item)) =
         residence;
     format!("accc_items[{item}].device")
+}
+
+/// The test of whether a launch's pointers may be `restrict`.
+fn lie_apart(launch: &Launch) -> String {
+    let tests: Vec<String> = launch
+        .apart
+        .iter()
+        .map(|(first, second)| format!("accc_apart(&accc_items[{first}], &accc_items[{second}])"))
+        .collect();
+    if tests.is_empty() {
+        "1".to_owned()
+    } else {
+        tests.join(" && ")
+    }
 }
 
 impl<'e> Printer<'e> {
@@ -103,19 +117,31 @@ impl<'e> Printer<'e> {
                     .keys()
                     .filter(|variable| out.module.variables[**variable].ty.is_aggregate()),
             );
-            let steering = |out: &mut Self, node: &'e Node| match node {
-                Node::Fetch(variable) => out.fetch(*variable, residence[variable]),
-                Node::Launch(launch) => out.braces("", |out| out.launch(launch, residence)),
-                _ => unreachable!("a kernel's node in a stub"),
-            };
             out.with_prologue(
-                |out| out.nodes(&version.body, &steering),
+                |out| out.steering_nodes(&version.body, residence),
                 |out| out.bind_variables(residence),
             );
         });
         self.line(format!(
             "accc_rt_compute_end(&accc_here, accc_items, {count}, accc_queue);"
         ));
+    }
+
+    fn steering_nodes(&mut self, nodes: &'e [Node], residence: &Residences) {
+        self.nodes(nodes, &|out, node| match node {
+            Node::Fetch(variable) => out.fetch(*variable, residence[variable]),
+            Node::Launch(launch) => out.braces("", |out| out.launch(launch, residence)),
+            Node::Specialised {
+                condition,
+                launch,
+                otherwise,
+            } => {
+                let head = format!("if ({} && {})", out.operand(condition), lie_apart(launch));
+                out.braces(head, |out| out.launch(launch, residence));
+                out.braces("else", |out| out.steering_nodes(otherwise, residence));
+            }
+            _ => unreachable!("a kernel's node in a stub"),
+        });
     }
 
     fn fetch(&mut self, variable: VarId, residence: Residence) {
@@ -172,17 +198,10 @@ impl<'e> Printer<'e> {
             "struct accc_layout {{ {fields}char accc_end[0]; }} accc_arguments = {{{}}};",
             values.join(", ")
         ));
-        let apart: Vec<String> = launch
-            .apart
-            .iter()
-            .map(|(first, second)| {
-                format!("accc_apart(&accc_items[{first}], &accc_items[{second}])")
-            })
-            .collect();
-        let variant = if apart.is_empty() {
-            "0".to_owned()
+        let variant = if kernel.aliased_name.is_some() {
+            format!("!({})", lie_apart(launch))
         } else {
-            format!("!({})", apart.join(" && "))
+            "0".to_owned()
         };
         self.line(format!(
             "accc_rt_launch(&accc_kernel_{number}[{variant}], accc_grid, &accc_arguments, __builtin_offsetof(struct accc_layout, accc_end), accc_queue);"
@@ -190,7 +209,7 @@ impl<'e> Printer<'e> {
     }
 
     fn geometry(&mut self, launch: &Launch) -> String {
-        let reduces = u8::from(!launch.results.is_empty());
+        let reduces = u8::from(launch.combines_blocks());
         let mut hint = |count: &Option<Expr>| {
             count
                 .as_ref()
@@ -198,12 +217,14 @@ impl<'e> Printer<'e> {
         };
         match &launch.shape {
             Shape::Serial => "{1, 1, 1}".to_owned(),
-            Shape::Threads {
-                iterations,
-                per_thread,
-            } => format!(
-                "accc_for_threads(&accc_here, {}, {per_thread}, {reduces})",
-                hint(iterations)
+            Shape::Blocks(count) => format!(
+                "accc_for_gangs(&accc_here, {}, ACCC_BLOCK)",
+                self.as_long(count)
+            ),
+            Shape::Threads { iterations, walk } => format!(
+                "accc_for_threads(&accc_here, {}, {}, {reduces})",
+                hint(iterations),
+                if *walk == Walk::Single { 1 } else { Walk::RUN }
             ),
             Shape::Teams { iterations, lanes } => format!(
                 "accc_for_teams(&accc_here, {}, {}, {reduces})",

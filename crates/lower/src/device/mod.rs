@@ -1,8 +1,11 @@
 //! The plan for a device: the stub steers, and launches a kernel for each piece of the region.
 
 mod aliasing;
+mod bins;
+mod contraction;
 mod control;
-mod kernel;
+mod launch;
+mod mapping;
 mod team;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 use accc_ir::{BinaryOp, Block, Expr, Loop, Stmt, StmtKind, Type, VarId};
 
 use super::Planner;
-use super::kernel::Draft;
+use super::launch::Draft;
 use crate::gangs::is_shared_among_gangs;
 use crate::nest::{Nest, SCATTERED, stride_cost};
-use crate::program::{Node, Shape, Workers, plain, structured};
+use crate::program::{Node, Shape, Walk, Workers, plain, structured};
 use crate::reduction::split_off;
 use crate::uses::{Uses, any_statement, as_parallel};
 
@@ -76,7 +76,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         let spread = Node::Spread {
             over: Workers::Teams,
             loops: nest.loops.clone(),
-            per_thread: 1,
+            walk: Walk::Single,
             body,
         };
         Some((
@@ -84,6 +84,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
                 shape,
                 body: vec![spread],
                 team_storage: team.storage,
+                bins: Vec::new(),
             },
             is_preferred,
         ))
@@ -110,6 +111,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
             },
             body,
             team_storage: team.storage,
+            bins: Vec::new(),
         }
     }
 
@@ -324,7 +326,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         nodes.push(Node::Spread {
             over: Workers::Teams,
             loops: nest.loops,
-            per_thread: 1,
+            walk: Walk::Single,
             body,
         });
     }
@@ -359,7 +361,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         nodes.push(Node::Spread {
             over,
             loops: nest.loops.clone(),
-            per_thread: 1,
+            walk: Walk::Single,
             body: plain(nest.body.clone()),
         });
         nodes.extend(needs_barriers.then_some(Node::Sync));

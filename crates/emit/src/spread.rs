@@ -1,0 +1,147 @@
+//! Prints a nest as calls to the templates that share its iterations among threads.
+
+use accc_ir::{Loop, Type};
+use accc_lower::{Contraction, Node, Walk, Workers};
+
+use crate::printer::Printer;
+
+impl<'e> Printer<'e> {
+    pub fn spread(&mut self, over: Workers, loops: &[Loop], walk: Walk, body: &'e [Node]) {
+        self.braces("", |out| {
+            let total = out.count_iterations(loops);
+            let call = match (over, walk, loops) {
+                (Workers::Threads, Walk::Squares, [.., down, across]) => format!(
+                    "accc_over_squares({total}, {}, {}",
+                    out.count_of(across),
+                    out.count_of(down)
+                ),
+                (Workers::Threads, Walk::Runs, _) => {
+                    format!("accc_over_threads<{}>({total}", Walk::RUN)
+                }
+                (Workers::Threads, ..) => format!("accc_over_threads<1>({total}"),
+                (Workers::Teams, ..) => format!("accc_over_teams({total}"),
+                (Workers::Lanes, ..) => format!("accc_over_lanes({total}"),
+            };
+            out.line(format!("{call}, [&](auto accc_flat) {{"));
+            out.indented(|out| {
+                out.define_indices(loops, "accc_flat");
+                out.device_nodes(body);
+            });
+            out.line("});");
+        });
+    }
+
+    pub fn contract(&mut self, product: &Contraction) {
+        let ty = self.spell(&product.sum.ty);
+        let batch = (&product.batches[..], "accc_batch");
+        let (row, column) = (
+            (&product.left.loops[..], "accc_row"),
+            (&product.right.loops[..], "accc_column"),
+        );
+        let depth = (std::slice::from_ref(&product.depth), "accc_depth");
+        let counts = [batch, row, column, depth].map(|(loops, _)| self.count_iterations(loops));
+        self.line(format!(
+            "accc_contract<{ty}, {}, {}>({},",
+            product.left.is_along_depth,
+            product.right.is_along_depth,
+            counts.join(", ")
+        ));
+        self.indented(|out| {
+            for (side, factor) in [(row, &product.left), (column, &product.right)] {
+                out.callback([batch, side, depth], "", "},", |out| {
+                    out.give_back(&factor.value)
+                });
+            }
+            out.callback([batch, row, column], "", "},", |out| {
+                out.block(&product.start);
+                out.give_back(&product.sum);
+            });
+            let total = format!(", {}", out.declaration(product.total));
+            out.callback([batch, row, column], &total, "});", |out| {
+                out.block(&product.finish)
+            });
+        });
+    }
+
+    fn give_back(&mut self, value: &accc_ir::Expr) {
+        let line = format!("return {};", self.expr(value));
+        self.line(line);
+    }
+
+    /// A lambda that takes a flat iteration number for each group of loops.
+    fn callback(
+        &mut self,
+        groups: [(&[Loop], &str); 3],
+        more: &str,
+        end: &str,
+        body: impl FnOnce(&mut Self),
+    ) {
+        self.line(format!(
+            "[&]({}{more}) {{",
+            groups
+                .map(|(_, number)| format!("unsigned {number}"))
+                .join(", ")
+        ));
+        self.indented(|out| {
+            groups
+                .into_iter()
+                .for_each(|(loops, number)| out.define_indices(loops, number));
+            out.braces("", body);
+        });
+        self.line(end);
+    }
+
+    fn count_of(&mut self, header: &Loop) -> String {
+        format!("accc_count_{}", self.name(header.index))
+    }
+
+    /// Declares each loop's trip count, and gives their product.
+    fn count_iterations(&mut self, loops: &[Loop]) -> String {
+        let mut counts = Vec::new();
+        for header in loops {
+            let (count, value) = (self.count_of(header), self.expr(&header.trip_count()));
+            self.line(format!("const long {count} = {value};"));
+            counts.push(count);
+        }
+        if counts.is_empty() {
+            "1".to_owned()
+        } else {
+            counts.join(" * ")
+        }
+    }
+
+    fn define_indices(&mut self, loops: &[Loop], flat: &str) {
+        for (level, header) in loops.iter().enumerate().rev() {
+            let iteration = if level == 0 {
+                flat.to_owned()
+            } else {
+                format!("accc_take({flat}, {})", self.count_of(header))
+            };
+            self.define_index(header, &iteration);
+        }
+    }
+
+    /// Works in the index's own type where it can, so that the compiler sees there is no wrap.
+    fn define_index(&mut self, header: &Loop, iteration: &str) {
+        let ty = if matches!(header.start.ty, Type::Int { bytes: 4, .. }) {
+            header.start.ty.clone()
+        } else {
+            Type::I64
+        };
+        let mut value = format!("({}){iteration}", self.spell(&ty));
+        if header.step.as_int() != Some(1) {
+            value = format!(
+                "{value} * {}",
+                self.operand(&header.step.clone().convert(&ty))
+            );
+        }
+        if header.start.as_int() != Some(0) {
+            value = format!(
+                "{} + {value}",
+                self.operand(&header.start.clone().convert(&ty))
+            );
+        }
+        let line = format!("{} = {value};", self.declaration(header.index));
+        self.line(line);
+    }
+}

@@ -1,0 +1,32 @@
+// Gathers a block's atomic additions to the start of an array in shared memory, and passes them
+// on once. Additions further into the array go straight to it, so its size need not be known.
+#pragma once
+
+template <class T> struct accc_bins {
+    static constexpr unsigned count = 16384 / sizeof(T);
+    T sums[count];
+
+    ACCC_MEMBER void clear()
+    {
+        for (unsigned bin = threadIdx.x; bin < count; bin += blockDim.x)
+            sums[bin] = 0;
+        accc_block_sync();
+    }
+
+    ACCC_MEMBER void add(T *array, T *element, T value)
+    {
+        unsigned long bin = element - array;
+        if (bin < count)
+            accc_atomic_add(&sums[bin], value);
+        else
+            accc_atomic_add(element, value);
+    }
+
+    ACCC_MEMBER void pass_on(T *array)
+    {
+        accc_block_sync();
+        for (unsigned bin = threadIdx.x; bin < count; bin += blockDim.x)
+            if (sums[bin] != 0)
+                accc_atomic_add(&ACCC_AT(array, bin), sums[bin]);
+    }
+};

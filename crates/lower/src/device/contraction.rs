@@ -1,0 +1,330 @@
+//! Finds a matrix product in a nest, whatever its index order and layout.
+//!
+//! The body must be `…; for (k…) sum = sum ± left * right; …`, where each loop of the nest moves
+//! `left` (rows), `right` (columns) or both (batches). The terms are still added in order.
+
+use std::collections::BTreeMap;
+
+use accc_analysis::stride::{Stride, element_stride};
+use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Stmt, StmtKind, Type, UnaryOp, VarId, visit};
+
+use super::Planner;
+use super::launch::Draft;
+use crate::nest::{Nest, iterations_of, stride_cost};
+use crate::program::{Contraction, Factor, Node, Shape};
+use crate::uses::{Root, Uses, has_loop, root, variables_in};
+
+/// The side of the square of sums that a block takes; `accc_tile` in the support header.
+const TILE: i64 = 128;
+/// Smaller products make too few tiles to beat a thread for each sum.
+const FEWEST_SUMS: i64 = 1 << 17;
+const SHORTEST_SIDE: i64 = 32;
+const SHORTEST_DEPTH: i64 = 16;
+
+/// Locals that are assigned once, from values that the nest does not change.
+type Definitions = BTreeMap<VarId, Expr>;
+
+impl Planner<'_, '_> {
+    /// The tiled kernel, and the sizes for which it pays.
+    pub(super) fn contraction(&mut self, nest: &Nest) -> Option<(Draft, Expr)> {
+        let product = self.find_contraction(nest)?;
+        let span = product.sum.span;
+        let constant = |value: i64| Expr::int(value, Type::I64, span);
+        let count = |loops: &[Loop]| self.hint(iterations_of(loops, span));
+        let (batches, rows, columns) = (
+            count(&product.batches)?,
+            count(&product.left.loops)?,
+            count(&product.right.loops)?,
+        );
+        let (sums, depth) = (count(&nest.loops)?, self.hint(product.depth.trip_count())?);
+
+        let mut condition = Expr::int(1, Type::Bool, span);
+        for (size, least) in [
+            (&rows, SHORTEST_SIDE),
+            (&columns, SHORTEST_SIDE),
+            (&depth, SHORTEST_DEPTH),
+            (&batches, 1),
+            (&sums, FEWEST_SUMS),
+        ] {
+            let most = if least == FEWEST_SUMS {
+                i64::MAX
+            } else {
+                i32::MAX.into()
+            };
+            match size.as_int() {
+                Some(known) if known < least.into() || known > most.into() => return None,
+                Some(_) => {}
+                None => {
+                    for (op, limit) in
+                        [(BinaryOp::GreaterEqual, least), (BinaryOp::LessEqual, most)]
+                    {
+                        condition = Expr::binary(
+                            BinaryOp::And,
+                            condition,
+                            Expr::binary(op, size.clone(), constant(limit)),
+                        );
+                    }
+                }
+            }
+        }
+        let tiles = [rows, columns].into_iter().fold(batches, |tiles, side| {
+            let along = Expr::binary(
+                BinaryOp::Divide,
+                Expr::binary(BinaryOp::Add, side, constant(TILE - 1)),
+                constant(TILE),
+            );
+            Expr::binary(BinaryOp::Multiply, tiles, along)
+        });
+        Some((
+            Draft::new(
+                Shape::Blocks(tiles),
+                vec![Node::Contract(Box::new(product))],
+            ),
+            condition,
+        ))
+    }
+
+    fn find_contraction(&mut self, nest: &Nest) -> Option<Contraction> {
+        let position = nest
+            .body
+            .iter()
+            .position(|stmt| matches!(stmt.kind, StmtKind::Loop(_)))?;
+        let (
+            before,
+            [
+                Stmt {
+                    kind: StmtKind::Loop(depth),
+                    ..
+                },
+                after @ ..,
+            ],
+        ) = nest.body.split_at(position)
+        else {
+            return None;
+        };
+        let (
+            Stmt {
+                kind: StmtKind::Assign { place: sum, value },
+                ..
+            },
+            inner,
+        ) = depth.body.split_last()?
+        else {
+            return None;
+        };
+        let uses = self.uses(&nest.body);
+        let is_straight = !has_loop(after)
+            && !after
+                .iter()
+                .any(|stmt| matches!(stmt.kind, StmtKind::Label(_)));
+        if !matches!(sum.ty, Type::F32 | Type::F64)
+            || uses.has_other_effects
+            || !uses.escaped.is_empty()
+            || !is_straight
+            || self.uses(after).mentioned.contains(&depth.index)
+        {
+            return None;
+        }
+
+        let mut definitions = Definitions::new();
+        let updates_sum =
+            |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assign { place, .. } if place == sum);
+        let outer = before.iter().filter(|stmt| !updates_sum(stmt));
+        for stmt in outer.clone().chain(inner) {
+            self.add_definition(stmt, &nest.body, &uses, depth.index, &mut definitions)?;
+        }
+        let expand = |expr: &Expr| expanded(expr, &definitions);
+        let is_fixed = |expr: &Expr| is_unchanging(&expand(expr), &uses, &definitions, depth.index);
+        let sum_stays_put = match &sum.kind {
+            ExprKind::Variable(local) => uses.declared.contains(local),
+            _ => {
+                matches!(root(sum), Root::Variable(array) | Root::Through(array) if !uses.declared.contains(&array))
+                    && self.address_is_fixed(sum, &|part| {
+                        is_fixed(part) && !expand(part).mentions(depth.index)
+                    })
+            }
+        };
+        // The statements before the loop run early, so they may read nothing that changes but the sum.
+        let starts_early = before
+            .iter()
+            .filter(|stmt| updates_sum(stmt))
+            .flat_map(Stmt::expressions)
+            .all(|expr| {
+                let mut rest = expr.clone();
+                rest.rewrite(&mut |part| {
+                    if part == sum {
+                        part.kind = ExprKind::Float(0.0);
+                    }
+                });
+                is_fixed(&rest)
+            });
+        let (left, right) = factors(sum, &expand_except(value, sum, &definitions))?;
+        if !sum_stays_put || !starts_early || !is_fixed(&left) || !is_fixed(&right) {
+            return None;
+        }
+
+        let mut header = Loop::clone(depth);
+        header.body.clear();
+        [&mut header.start, &mut header.bound, &mut header.step]
+            .into_iter()
+            .for_each(|limit| *limit = expand(limit));
+        let moving = |moves: &Expr, stays: &Expr| -> Vec<Loop> {
+            nest.loops
+                .iter()
+                .filter(|outer| moves.mentions(outer.index) && !stays.mentions(outer.index))
+                .cloned()
+                .collect()
+        };
+        let factor = |value: &Expr, other: &Expr| Factor {
+            loops: moving(value, other),
+            is_along_depth: is_along(value, depth.index),
+            value: value.clone(),
+        };
+        let mut sides = [factor(&left, &right), factor(&right, &left)];
+        if sides.iter().any(|side| side.loops.is_empty()) {
+            return None;
+        }
+        let batches = nest
+            .loops
+            .iter()
+            .filter(|outer| left.mentions(outer.index) == right.mentions(outer.index))
+            .cloned()
+            .collect();
+
+        let total = self
+            .lowerer
+            .module
+            .new_local("total", sum.ty.clone(), sum.span);
+        let mut finish: Block = outer.cloned().collect();
+        finish.push(Stmt::assign(
+            sum.clone(),
+            self.lowerer.module.place(total, sum.span),
+        ));
+        finish.extend_from_slice(after);
+        // Neighbouring threads hold neighbouring columns, which should be neighbours in the result.
+        sides.sort_by_key(|side| {
+            std::cmp::Reverse(stride_cost(&finish, side.loops[side.loops.len() - 1].index))
+        });
+        let [left, right] = sides;
+        Some(Contraction {
+            batches,
+            left,
+            right,
+            depth: header,
+            start: before.to_vec(),
+            sum: sum.clone(),
+            total,
+            finish,
+        })
+    }
+
+    fn add_definition(
+        &self,
+        stmt: &Stmt,
+        body: &[Stmt],
+        uses: &Uses,
+        depth: VarId,
+        definitions: &mut Definitions,
+    ) -> Option<()> {
+        match &stmt.kind {
+            StmtKind::Declare { variable, .. } => {
+                (!self.lowerer.module.variables[*variable].ty.is_aggregate()).then_some(())
+            }
+            StmtKind::Assign { place, value } => {
+                let local = place
+                    .as_variable()
+                    .filter(|local| uses.declared.contains(local))?;
+                let mut assignments = 0;
+                visit::statements(body, &mut |other| {
+                    assignments += usize::from(
+                        matches!(&other.kind, StmtKind::Assign { place: assigned, .. } if assigned == place),
+                    );
+                });
+                let value = expanded(value, definitions);
+                (assignments == 1
+                    && local != depth
+                    && is_unchanging(&value, uses, definitions, depth))
+                .then(|| _ = definitions.insert(local, value))
+            }
+            _ => None,
+        }
+    }
+
+    fn address_is_fixed(&self, place: &Expr, is_fixed: &impl Fn(&Expr) -> bool) -> bool {
+        matches!(place.kind, ExprKind::Element { .. })
+            && place.operands().into_iter().skip(1).all(is_fixed)
+    }
+}
+
+/// Whether the value reads nothing that the nest's body writes, apart from the summing loop's index.
+fn is_unchanging(value: &Expr, uses: &Uses, definitions: &Definitions, depth: VarId) -> bool {
+    let is_stored_to = |variable: &VarId| {
+        uses.written.contains(variable) || uses.stored_through.contains(variable)
+    };
+    let stores_are_known = uses.stored_through.is_disjoint(&uses.declared);
+    stores_are_known
+        && variables_in(value).iter().all(|variable| {
+            *variable == depth || definitions.contains_key(variable) || !is_stored_to(variable)
+        })
+}
+
+fn expanded(expr: &Expr, definitions: &Definitions) -> Expr {
+    let mut expr = expr.clone();
+    expr.rewrite(&mut |part| {
+        if let Some(value) = part.as_variable().and_then(|local| definitions.get(&local)) {
+            *part = value.clone();
+        }
+    });
+    expr
+}
+
+/// Expands the terms of `sum ± term`, leaving the sum as it is written.
+fn expand_except(value: &Expr, sum: &Expr, definitions: &Definitions) -> Expr {
+    let mut value = value.clone();
+    for operand in value
+        .operands_mut()
+        .into_iter()
+        .filter(|operand| **operand != *sum)
+    {
+        *operand = expanded(operand, definitions);
+    }
+    value
+}
+
+/// The two factors of `sum + left * right`, `left * right + sum` or `sum - left * right`.
+fn factors(sum: &Expr, value: &Expr) -> Option<(Expr, Expr)> {
+    let (term, is_negated) = match &value.kind {
+        ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), first, term)
+            if **first == *sum =>
+        {
+            (term, *op == BinaryOp::Subtract)
+        }
+        ExprKind::Binary(BinaryOp::Add, term, second) if **second == *sum => (term, false),
+        _ => return None,
+    };
+    let ExprKind::Binary(BinaryOp::Multiply, left, right) = &term.kind else {
+        return None;
+    };
+    let negated = || {
+        Expr::new(
+            ExprKind::Unary(UnaryOp::Negate, left.clone()),
+            left.ty.clone(),
+            left.span,
+        )
+    };
+    Some((
+        if is_negated {
+            negated()
+        } else {
+            Expr::clone(left)
+        },
+        Expr::clone(right),
+    ))
+}
+
+fn is_along(value: &Expr, index: VarId) -> bool {
+    value.any(&|part| {
+        matches!(part.kind, ExprKind::Element { .. })
+            && matches!(element_stride(part, index, &[]), Stride::Constant(1 | -1))
+    })
+}

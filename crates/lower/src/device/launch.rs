@@ -1,0 +1,153 @@
+//! Completes a kernel: its parameters, and where its private arrays live.
+
+use std::collections::BTreeSet;
+
+use accc_ir::{Expr, Origin, Span, Stmt, StmtKind, Type, VarId, visit};
+
+use super::Planner;
+use crate::privatise::bytes_of_elements;
+use crate::program::{ItemUse, Launch, Node, Partial, Passing, Residence, Scratch, Shape, plain};
+use crate::uses::Uses;
+
+/// The driver reserves a thread's stack for every thread that could be resident, so anything
+/// larger than this goes to the workspace, which is sized for the launch.
+const LARGEST_ON_STACK: u64 = 8192;
+
+/// A kernel before its parameters are worked out.
+pub(super) struct Draft {
+    pub shape: Shape,
+    pub body: Vec<Node>,
+    /// Locals that a whole team shares.
+    pub team_storage: BTreeSet<VarId>,
+    pub bins: Vec<VarId>,
+}
+
+impl Draft {
+    pub fn new(shape: Shape, body: Vec<Node>) -> Self {
+        Self {
+            shape,
+            body,
+            team_storage: BTreeSet::new(),
+            bins: Vec::new(),
+        }
+    }
+}
+
+impl Planner<'_, '_> {
+    /// Completes a draft, given the statements that it was made from.
+    pub(super) fn launch(
+        &mut self,
+        span: Span,
+        source: &[Stmt],
+        draft: Draft,
+        results: Vec<Partial>,
+    ) -> Vec<Node> {
+        let mut uses = self.uses(source);
+        for partial in &results {
+            uses.declared.insert(partial.variable);
+        }
+        self.note_direct_use(&uses);
+        for partial in &results {
+            uses.mentioned.insert(partial.target);
+            uses.written.insert(partial.target);
+        }
+        let parameters: Vec<_> = uses
+            .free()
+            .filter_map(|variable| Some((variable, self.passing(variable, &uses)?)))
+            .collect();
+        let (restricted, apart) = match draft.shape {
+            Shape::Serial => Default::default(),
+            _ => self.restrictable(source, &uses),
+        };
+        let scratch = self.scratch(source, &draft.team_storage);
+        let mut nodes: Vec<Node> = scratch
+            .iter()
+            .flat_map(|storage| self.fetches(&storage.bytes))
+            .collect();
+        let mut body = plain(
+            results
+                .iter()
+                .flat_map(|partial| partial.start(self.lowerer.module))
+                .collect(),
+        );
+        body.extend(draft.body);
+        nodes.push(Node::Launch(Box::new(Launch {
+            span,
+            shape: draft.shape,
+            parameters,
+            restricted,
+            apart,
+            scratch,
+            bins: draft.bins,
+            body,
+            results,
+        })));
+        nodes
+    }
+
+    /// A scalar that kernels work on directly is too slow to reach in the host's memory.
+    fn note_direct_use(&mut self, uses: &Uses) {
+        for variable in uses.free() {
+            if let Some(&Residence::Device(item)) = self.residence.get(&variable)
+                && self.items[item].1 == ItemUse::Result
+            {
+                self.items[item].1 = ItemUse::Clause;
+            }
+        }
+    }
+
+    fn passing(&self, variable: VarId, uses: &Uses) -> Option<Passing> {
+        let declared = &self.lowerer.module.variables[variable];
+        Some(match self.residence.get(&variable) {
+            _ if matches!(declared.origin, Origin::Constant(_)) => return None,
+            _ if declared.ty.is_aggregate() || uses.written.contains(&variable) => Passing::Address,
+            Some(Residence::Device(_) | Residence::Either(_)) => Passing::Loaded,
+            Some(Residence::Translated(_)) | None => Passing::Value,
+        })
+    }
+
+    /// The size of a local, if the stub can tell it before the launch.
+    pub(super) fn bytes_before_launch(
+        &self,
+        variable: VarId,
+        length: Option<&Expr>,
+        written: &BTreeSet<VarId>,
+    ) -> Option<Expr> {
+        let module = &*self.lowerer.module;
+        let ty = &module.variables[variable].ty;
+        match length {
+            Some(length) => self
+                .is_computable(length, &|operand| !written.contains(&operand))
+                .then(|| bytes_of_elements(module, ty, length.clone())),
+            None => Some(Expr::int(ty.bytes(&module.records)?, Type::I64, self.span)),
+        }
+    }
+
+    /// Any local sized at run time that is left out of this comes from the device's heap.
+    fn scratch(&self, source: &[Stmt], team_storage: &BTreeSet<VarId>) -> Vec<Scratch> {
+        let written = self.uses(source).written;
+        let mut scratch = Vec::new();
+        visit::statements(source, &mut |stmt| {
+            let StmtKind::Declare { variable, length } = &stmt.kind else {
+                return;
+            };
+            let Some(bytes) = self.bytes_before_launch(*variable, length.as_ref(), &written) else {
+                return;
+            };
+            let per_team = team_storage.contains(variable);
+            if per_team
+                || length.is_some()
+                || bytes
+                    .as_int()
+                    .is_none_or(|bytes| bytes > LARGEST_ON_STACK.into())
+            {
+                scratch.push(Scratch {
+                    variable: *variable,
+                    bytes,
+                    per_team,
+                });
+            }
+        });
+        scratch
+    }
+}

@@ -1,0 +1,275 @@
+//! Chooses how threads take each piece of a region. Where the best way depends on sizes that are
+//! known only at launch, there is a kernel for each way and the stub picks.
+
+use accc_analysis::stride::{Stride, element_stride};
+use accc_ir::{
+    BinaryOp, Block, Callee, ComputeKind, Expr, ExprKind, Loop, Span, Stmt, StmtKind, Type, visit,
+};
+
+use super::Planner;
+use super::launch::Draft;
+use super::team::Team;
+use crate::nest::Nest;
+use crate::privatise::replace_with_local;
+use crate::program::{Node, Partial, Shape, Walk, Workers, plain};
+use crate::reduction::split_off;
+use crate::uses::{as_parallel, has_loop};
+
+const GPU_CODE: &str = "Generating NVIDIA GPU code";
+/// With fewer iterations than this, a thread for each leaves most of a card idle.
+const ENOUGH_THREADS: i32 = 16384;
+/// A body with at most this many expression nodes runs several iterations a thread, so that
+/// enough loads are in flight.
+const SMALL_BODY: usize = 400;
+
+/// An outermost parallel loop, ready to be made into kernels.
+struct Work {
+    span: Span,
+    /// The loop as it was written, on which remarks are made.
+    outer: Loop,
+    source: Block,
+    nest: Nest,
+    results: Vec<Partial>,
+    iterations: Option<Expr>,
+}
+
+impl Planner<'_, '_> {
+    pub(super) fn launch_serial(&mut self, mut block: Block) -> Vec<Node> {
+        let Some(span) = block.first().map(|first| first.span) else {
+            return Vec::new();
+        };
+        self.report_kernel(&block, span, "Accelerator serial kernel generated");
+        // One thread can keep the device's scalars in registers until it is done.
+        let uses = self.uses(&block);
+        for variable in uses
+            .written_outside()
+            .filter(|variable| !uses.escaped.contains(variable))
+        {
+            let outer = self.lowerer.module.place(variable, span);
+            if self.is_on_device(variable) && !outer.ty.is_aggregate() && has_loop(&block) {
+                let local = replace_with_local(self.lowerer.module, &mut block, variable);
+                let copy = self.lowerer.module.place(local, span);
+                block.splice(
+                    0..0,
+                    [
+                        Stmt::declare(local, span),
+                        Stmt::assign(copy.clone(), outer.clone()),
+                    ],
+                );
+                block.push(Stmt::assign(outer, copy));
+            }
+        }
+        let draft = Draft::new(Shape::Serial, plain(block.clone()));
+        self.launch(span, &block, draft, Vec::new())
+    }
+
+    pub(super) fn launch_nest(&mut self, stmt: Stmt) -> Vec<Node> {
+        let Some(work) = self.prepare(stmt) else {
+            return Vec::new();
+        };
+        let mut nodes = self.threads_or_teams(&work);
+        if self.is_main {
+            nodes = self.specialise(&work, nodes);
+        }
+        // NVIDIA lists a lone nest under its directive, and each nest of `kernels` under its loop.
+        let is_this_or_nothing = |other: &Stmt| {
+            other.span == work.span || matches!(other.kind, StmtKind::Declare { .. })
+        };
+        let is_lone = self.compute.kind != ComputeKind::Kernels
+            && self.compute.body.iter().all(is_this_or_nothing);
+        self.report_kernel(
+            &work.source,
+            if is_lone { self.span } else { work.span },
+            GPU_CODE,
+        );
+        nodes
+    }
+
+    fn prepare(&mut self, stmt: Stmt) -> Option<Work> {
+        let (span, outer) = (stmt.span, as_parallel(&stmt)?.clone());
+        self.lowerer
+            .schedule
+            .note_reductions(&outer, self.lowerer.module);
+        let mut source = vec![Stmt::declare(outer.index, span), stmt];
+        let results = outer
+            .facts
+            .reductions
+            .iter()
+            .map(|reduction| split_off(self.lowerer.module, &mut source, reduction))
+            .collect();
+        let nest = Nest::starting_at(self.lowerer, as_parallel(&source[1])?, |_| true);
+        Some(Work {
+            span,
+            outer,
+            source,
+            iterations: self.hint(nest.iterations()),
+            nest,
+            results,
+        })
+    }
+
+    fn launch_work(&mut self, work: &Work, draft: Draft) -> Vec<Node> {
+        self.launch(work.span, &work.source, draft, work.results.clone())
+    }
+
+    fn threads_or_teams(&mut self, work: &Work) -> Vec<Node> {
+        let before_teams = self.lowerer.schedule.clone();
+        let known = work.iterations.as_ref().and_then(Expr::as_int);
+        let teams = match Team::for_nest(self, &work.source, &work.nest, work.iterations.clone()) {
+            Some((teams, is_preferred))
+                if is_preferred || known.is_some_and(|count| count < ENOUGH_THREADS.into()) =>
+            {
+                return self.launch_work(work, teams);
+            }
+            teams => teams.filter(|_| known.is_none() && self.is_main),
+        };
+        self.lowerer.schedule = before_teams;
+        let threads = self.thread_for_each(work);
+        let threads = self.launch_work(work, threads);
+        let Some(((teams, _), count)) = teams.zip(work.iterations.clone()) else {
+            return threads;
+        };
+        let note = format!(
+            "With fewer than {ENOUGH_THREADS} iterations, the loops inside take the vector lanes"
+        );
+        self.lowerer.schedule.note(&work.outer, note);
+        let condition = Expr::binary(
+            BinaryOp::Less,
+            count,
+            Expr::int(ENOUGH_THREADS, Type::I64, work.span),
+        );
+        vec![Node::If {
+            condition,
+            then: self.launch_work(work, teams),
+            otherwise: threads,
+        }]
+    }
+
+    fn thread_for_each(&mut self, work: &Work) -> Draft {
+        let (body, mut loops) = (&work.nest.body, work.nest.loops.clone());
+        let (mut size, mut has_calls) = (0, false);
+        visit::expressions(body, &mut |expr| {
+            size += 1;
+            has_calls |= matches!(
+                expr.kind,
+                ExprKind::Call {
+                    callee: Callee::Function(_),
+                    ..
+                }
+            );
+        });
+        let is_small = size <= SMALL_BODY && !has_calls && !has_loop(body) && self.is_main;
+        let walk = match crossing_loop(&work.nest) {
+            _ if !is_small => Walk::Single,
+            None => Walk::Runs,
+            Some(level) => {
+                let last = loops.len() - 1;
+                loops[level..last].rotate_left(1);
+                self.lowerer.schedule.note(
+                    &work.outer,
+                    "Threads take 32 x 32 tiles, since accesses run along two loops".to_owned(),
+                );
+                Walk::Squares
+            }
+        };
+        self.lowerer.schedule.note_spread(Workers::Threads, &loops);
+        let spread = Node::Spread {
+            over: Workers::Threads,
+            loops,
+            walk,
+            body: plain(body.clone()),
+        };
+        Draft::new(
+            Shape::Threads {
+                iterations: work.iterations.clone(),
+                walk,
+            },
+            vec![spread],
+        )
+    }
+
+    /// Puts a faster kernel, which is right only for arrays that lie apart, before the general ones.
+    fn specialise(&mut self, work: &Work, general: Vec<Node>) -> Vec<Node> {
+        let bins = self.bins(&work.nest);
+        let (draft, condition, note) = if let Some((draft, condition)) =
+            self.contraction(&work.nest)
+        {
+            (
+                draft,
+                condition,
+                "Matrix product: large ones run on tiles in shared memory and registers".to_owned(),
+            )
+        } else if !bins.is_empty() && !crate::uses::has_parallel_loop(&work.nest.body) {
+            let names: Vec<&str> = bins
+                .iter()
+                .map(|&array| self.lowerer.module.variables[array].name.as_str())
+                .collect();
+            let note = format!(
+                "CUDA shared memory used for atomic additions to {}",
+                names.join(",")
+            );
+            (
+                Draft {
+                    bins,
+                    ..self.thread_for_each(work)
+                },
+                Expr::int(1, Type::Bool, work.span),
+                note,
+            )
+        } else {
+            return general;
+        };
+        let mut nodes = self.fetches(&condition);
+        nodes.extend(self.launch_work(work, draft));
+        match nodes.pop() {
+            Some(Node::Launch(launch))
+                if !launch.restricted.is_empty() && launch.scratch.is_empty() =>
+            {
+                self.lowerer.schedule.note(&work.outer, note);
+                nodes.push(Node::Specialised {
+                    condition,
+                    launch,
+                    otherwise: general,
+                });
+                nodes
+            }
+            _ => general,
+        }
+    }
+
+    /// Launches a whole region, once for each gang.
+    pub(super) fn launch_gangs(&mut self, body: Block, results: Vec<Partial>) -> Vec<Node> {
+        let has_gang_loop = crate::uses::any_statement(&body, crate::gangs::is_shared_among_gangs);
+        let gangs = self
+            .compute
+            .num_gangs
+            .clone()
+            .or_else(|| (!has_gang_loop).then(|| Expr::int(1, Type::I64, self.span)));
+        let draft = Team::for_region(self, &body, gangs);
+        self.report_kernel(&body, self.span, GPU_CODE);
+        self.launch(self.span, &body, draft, results)
+    }
+
+    pub(super) fn launch_one_gang(&mut self, body: Block) -> Vec<Node> {
+        let draft = Team::for_region(self, &body, Some(Expr::int(1, Type::I64, self.span)));
+        self.report_kernel(&body, self.span, GPU_CODE);
+        self.launch(self.span, &body, draft, Vec::new())
+    }
+}
+
+/// The level of a loop along which some access runs that the fastest loop would scatter.
+fn crossing_loop(nest: &Nest) -> Option<usize> {
+    let mut found = None;
+    visit::expressions(&nest.body, &mut |expr| {
+        let stride = |index| element_stride(expr, index, &nest.body);
+        if matches!(expr.kind, ExprKind::Element { .. })
+            && matches!(stride(nest.fastest_index()), Stride::Symbolic { .. } | Stride::Constant(..-16 | 16..))
+        {
+            found = found.or(nest
+                .loops
+                .iter()
+                .position(|header| matches!(stride(header.index), Stride::Constant(1 | -1))));
+        }
+    });
+    found
+}
