@@ -3,7 +3,9 @@
 //! The host compiler judges the original source, so its errors, warnings and dependency files are
 //! the ones that the user knows. accc's own passes see only text that it has accepted.
 
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, Output};
 use std::thread;
@@ -11,16 +13,16 @@ use std::thread;
 use accc_abi::{TARGET_EMULATE, TARGET_GPU, TARGET_MULTICORE};
 use accc_emit::Emitter;
 use accc_front_fortran::Form;
-use accc_source::{Diagnostic, Report, SourceMap, Span};
+use accc_source::{Diagnostic, Report, SourceMap};
 
 use crate::error::{Context, Error, Result};
 use crate::files::PendingOutput;
 use crate::installation::FortranModule;
-use crate::language::{Language, Source};
+use crate::language::{self, Language, Source};
 use crate::options::{Group, Mode};
 use crate::session::Session;
 use crate::threads::Task;
-use crate::{error, generated, report, tools};
+use crate::{error, fortran_include, generated, report, tools};
 
 const OPENACC_VERSION: &str = "-D_OPENACC=201711";
 const MAX_TEXT_MIB: u64 = 256;
@@ -86,7 +88,7 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
         let verdict = shows_directives.then(|| Task::start(scope, || job.judge()));
         (job.preprocess(original), verdict.map(Task::finish))
     });
-    let text = text?;
+    let text = job.expand_includes(text?);
     if !source.language.has_directives(&text) {
         return job.compile_on_host(object, false);
     }
@@ -146,7 +148,7 @@ impl<'a> Job<'a> {
     }
 
     /// The host compiler with accc's headers, then `first`, then the user's flags, and no file yet.
-    pub fn host_compiler(&self, first: &[&std::ffi::OsStr]) -> Command {
+    pub fn host_compiler(&self, first: &[&OsStr]) -> Command {
         let options = &self.session.options;
         let mut command = tools::host_compiler(self.source.language);
         command
@@ -208,6 +210,16 @@ impl<'a> Job<'a> {
         }
         self.check_size(output.stdout.len() as u64)?;
         Ok(output.stdout)
+    }
+
+    fn expand_includes(&self, text: Vec<u8>) -> Vec<u8> {
+        if self.source.language != Language::Fortran {
+            return text;
+        }
+        let named = (self.session.options.starting_with(&["-I"]))
+            .map(|flag| Path::new(OsStr::from_bytes(&flag.as_bytes()[2..])));
+        let folders: Vec<_> = [self.source.folder()].into_iter().chain(named).collect();
+        fortran_include::expand(&self.source.path, text, &folders)
     }
 
     /// The host compiler as the one that reports on the original source.
@@ -327,15 +339,7 @@ enum Host {
 }
 
 fn refuse_cxx(map: &SourceMap) -> Diagnostic {
-    let mut start = 0;
-    let mut lines = map
-        .text()
-        .split_inclusive(|&byte| byte == b'\n')
-        .map(|line| {
-            start += line.len();
-            (line, Span::new(start - line.len()..start))
-        });
-    let first = lines.find(|(line, _)| accc_front_c::has_directives(line));
+    let first = language::lines(map).find(|(line, _)| accc_front_c::has_directives(line));
     let span = first.map(|(_, span)| span).unwrap_or_default();
     let directive = map.snippet(span);
     let message = format!(

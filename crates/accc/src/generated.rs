@@ -120,10 +120,9 @@ impl<'a> Workshop<'a> {
                 "host.f90"
             };
             // INCLUDE and USE look beside the original file.
-            let home = source.path.parent().filter(|home| *home != Path::new(""));
             command = self
                 .job
-                .host_compiler(&["-I".as_ref(), home.unwrap_or(Path::new(".")).as_ref()]);
+                .host_compiler(&["-I".as_ref(), source.folder().as_ref()]);
             // The user's standard has been checked; the calls to the stub need a later one.
             command.args(["-std=legacy", "-ffree-line-length-none", "-x", "f95"]);
         } else {

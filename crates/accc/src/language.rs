@@ -1,6 +1,8 @@
-//! What kind of source a file is, by its name.
+//! Source files, and what kind each is by its name.
 
 use std::path::{Path, PathBuf};
+
+use accc_source::{SourceMap, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
@@ -84,7 +86,23 @@ impl Source {
         }
     }
 
+    pub fn folder(&self) -> &Path {
+        let parent = self.path.parent().filter(|parent| *parent != Path::new(""));
+        parent.unwrap_or(Path::new("."))
+    }
+
     pub fn object_name(&self) -> PathBuf {
         Path::new(self.path.file_name().unwrap_or_default()).with_extension("o")
     }
+}
+
+/// Each line of the text, with its span.
+pub fn lines(map: &SourceMap) -> impl Iterator<Item = (&[u8], Span)> {
+    let mut end = 0;
+    map.text()
+        .split_inclusive(|&byte| byte == b'\n')
+        .map(move |line| {
+            end += line.len();
+            (line, Span::new(end - line.len()..end))
+        })
 }

@@ -6,6 +6,7 @@
 mod compile;
 mod error;
 mod files;
+mod fortran_include;
 mod generated;
 mod installation;
 mod language;

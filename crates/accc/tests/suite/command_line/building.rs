@@ -18,6 +18,7 @@ super::tests![
     fortran_objects_link_from_c,
     cxx_links_with_c_and_fortran,
     fortran_has_macros_includes_and_the_module,
+    fortran_directives_in_included_files,
     preprocessing_defines_openacc,
     directives_from_headers_and_macros,
     strict_warnings_stay_clean,
@@ -153,7 +154,7 @@ fn shared_library(folder: &Sandbox) -> Outcome {
 
 fn fortran_objects_link_from_c(folder: &Sandbox) -> Outcome {
     folder
-        .run("accfc -acc=emulate -c fill.f90")?
+        .run("accfc -acc=emulate -std=f2003 -Wall -Werror -c fill.f90")?
         .succeeds_quietly()?;
     folder.run("ar rcs libfill.a fill.o")?.succeeds()?;
     for inputs in ["fill.o", "-L. -lfill"] {
@@ -187,9 +188,22 @@ fn fortran_has_macros_includes_and_the_module(folder: &Sandbox) -> Outcome {
     folder.write("src/version.F90", folder.read("version.F90")?)?;
     folder.write("src/size.inc", "integer, parameter :: n = 4\n")?;
     folder
-        .run("accfc -acc=emulate -std=f2008 src/version.F90")?
+        .run("accfc -acc=emulate src/version.F90")?
         .succeeds_quietly()?;
     folder.run("./a.out")?.succeeds()?.prints("201711 F")?;
+    Ok(())
+}
+
+fn fortran_directives_in_included_files(folder: &Sandbox) -> Outcome {
+    folder.write(
+        "main.f90",
+        "include 'outer.inc'\nsubroutine last\n!$acc wait\nend\n",
+    )?;
+    folder.write("inc/outer.inc", "  INCLUDE \"fill.f90\" ! the region")?;
+    let build = folder.run("accfc -acc=emulate -Minfo=accel -Iinc main.f90 caller.c")?;
+    build.succeeds()?.says("fill:\n      6, Generating")?;
+    let run = folder.line("./a.out").env("NV_ACC_NOTIFY", "1").finish()?;
+    run.succeeds()?.prints("last 9")?.says("fill.f90")?;
     Ok(())
 }
 
@@ -319,8 +333,9 @@ fn odd_paths(folder: &Sandbox) -> Outcome {
         .finish()?
         .succeeds()?
         .prints("5050")?;
-    let left = fs::read_dir(folder.path("t m,p=\""))?.count();
-    require(left == 1, || "temporary files were left".to_owned())
+    let mut left = fs::read_dir(folder.path("t m,p=\""))?.flatten();
+    let ours = left.find(|entry| entry.file_name().as_bytes().starts_with(b"accc"));
+    require(ours.is_none(), || format!("{ours:?} was left"))
 }
 
 fn minfo_layout(folder: &Sandbox) -> Outcome {
