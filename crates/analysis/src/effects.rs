@@ -26,7 +26,7 @@ impl Reach {
     fn add(&mut self, target: Target) {
         match target {
             Target::Own => {}
-            Target::Argument(position) => drop(self.arguments.insert(position)),
+            Target::Argument { position, .. } => drop(self.arguments.insert(position)),
             Target::Elsewhere => self.elsewhere = true,
         }
     }
@@ -37,6 +37,8 @@ pub(crate) struct Summary {
     pub reads: Reach,
     /// Atomic operations count as writes.
     pub writes: Reach,
+    /// The arguments through which it may reach more than the one element that they point to.
+    pub roams: BTreeSet<usize>,
     /// It prints or its body is unknown, so the order of calls matters.
     pub is_ordered: bool,
     pub stops: bool,
@@ -157,6 +159,7 @@ fn unknown_summary(arguments: usize) -> Summary {
         elsewhere: true,
     };
     Summary {
+        roams: anything.arguments.clone(),
         reads: anything.clone(),
         writes: anything,
         is_ordered: true,
@@ -171,6 +174,9 @@ fn library_summary(name: &str, arguments: &[Expr]) -> Summary {
     let pointers = (0..arguments.len()).filter(|position| arguments[*position].ty.is_pointer());
     let mut summary = Summary::default();
     summary.reads.arguments = pointers.collect();
+    if effect != Effect::Writes || name.starts_with("mem") {
+        summary.roams = summary.reads.arguments.clone();
+    }
     summary.is_ordered = effect == Effect::Prints;
     summary.stops = effect == Effect::Stops;
     if effect == Effect::Writes {
@@ -185,8 +191,20 @@ fn library_summary(name: &str, arguments: &[Expr]) -> Summary {
 #[derive(Clone, Copy)]
 enum Target {
     Own,
-    Argument(usize),
+    Argument { position: usize, roams: bool },
     Elsewhere,
+}
+
+impl Target {
+    fn roaming(self, moves: bool) -> Self {
+        match self {
+            Self::Argument { position, roams } => Self::Argument {
+                position,
+                roams: roams || moves,
+            },
+            other => other,
+        }
+    }
 }
 
 /// How many copies of a pointer are followed back to its source.
@@ -202,14 +220,27 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
+    fn touch(&mut self, target: Target, writes: bool) {
+        if let Target::Argument {
+            position,
+            roams: true,
+        } = target
+        {
+            self.summary.roams.insert(position);
+        }
+        if writes {
+            self.summary.writes.add(target)
+        } else {
+            self.summary.reads.add(target)
+        }
+    }
+
     fn statement(&mut self, stmt: &Stmt) {
         if let Some(place) = syntax::stored_place(stmt) {
-            self.summary.writes.add(self.place(place, MAX_COPIES));
+            self.touch(self.place(place, MAX_COPIES), true);
         }
         if let StmtKind::Atomic(atomic) = &stmt.kind {
-            self.summary
-                .writes
-                .add(self.place(&atomic.target, MAX_COPIES));
+            self.touch(self.place(&atomic.target, MAX_COPIES), true);
         }
         match &stmt.kind {
             StmtKind::Assign { place, value } => {
@@ -229,7 +260,7 @@ impl Scan<'_> {
         let operands = match &expr.kind {
             ExprKind::AddressOf(place) => address_operands(place),
             ExprKind::Variable(_) | ExprKind::Element { .. } | ExprKind::Member { .. } => {
-                self.summary.reads.add(self.place(expr, MAX_COPIES));
+                self.touch(self.place(expr, MAX_COPIES), false);
                 address_operands(expr)
             }
             _ => expr.operands(),
@@ -239,12 +270,14 @@ impl Scan<'_> {
                 if !argument.ty.is_pointer() {
                     continue;
                 }
-                let target = self.pointee(argument, MAX_COPIES);
+                let target = self
+                    .pointee(argument, MAX_COPIES)
+                    .roaming(call.roams.contains(&position));
                 if call.reads.arguments.contains(&position) {
-                    self.summary.reads.add(target);
+                    self.touch(target, false);
                 }
                 if call.writes.arguments.contains(&position) {
-                    self.summary.writes.add(target);
+                    self.touch(target, true);
                 }
             }
             self.summary.reads.elsewhere |= call.reads.elsewhere;
@@ -262,7 +295,13 @@ impl Scan<'_> {
                 _ => Target::Elsewhere,
             },
             ExprKind::Member { record, .. } => self.place(record, copies),
-            ExprKind::Element { base, .. } => self.pointee(base, copies),
+            ExprKind::Element { base, subscripts } => {
+                let moves = subscripts.iter().any(|subscript| {
+                    subscript.index.as_int().is_none()
+                        || subscript.index.as_int() != subscript.dimension.lower.as_int()
+                });
+                self.pointee(base, copies).roaming(moves)
+            }
             _ => Target::Own,
         }
     }
@@ -271,14 +310,17 @@ impl Scan<'_> {
         match &pointer.kind {
             ExprKind::String(_) => Target::Own,
             ExprKind::AddressOf(place) => self.place(place, copies),
-            ExprKind::Convert(operand) if operand.ty.is_pointer() => self.pointee(operand, copies),
+            ExprKind::Convert(operand) if operand.ty.is_pointer() => {
+                self.pointee(operand, copies).roaming(true)
+            }
             ExprKind::Variable(variable) => {
                 let position = self.parameters.iter().position(|other| other == variable);
                 let is_local = self.module.variables[*variable].origin == Origin::Local;
                 match (position, self.values.get(variable)) {
-                    (Some(position), _) if !self.changed.contains(variable) => {
-                        Target::Argument(position)
-                    }
+                    (Some(position), _) if !self.changed.contains(variable) => Target::Argument {
+                        position,
+                        roams: false,
+                    },
                     (None, Some(value)) if is_local && copies > 0 => {
                         self.pointee(value, copies - 1)
                     }

@@ -1,12 +1,60 @@
 //! Dependences, scalar roles and implicit data.
+//!
+//! [`analyse`] records what later stages may rely on: each loop's [`accc_ir::LoopFacts`], each
+//! region's overlap tests, and a data item for all that a region uses. In doubt, a loop stays
+//! sequential and a remark says why.
 
 pub mod effects;
 pub mod stride;
 
+mod address;
+mod bound_lint;
+mod conflicts;
+mod coverage;
+mod decide;
+mod dependence;
+mod footprint;
+mod guard;
+mod hull;
+mod implicit;
+mod induction;
+mod last_value;
+mod liveness;
+mod make;
+mod members;
+mod notation;
+mod passes;
 mod poly;
+mod reduction;
+mod region;
+mod remarks;
+mod scalars;
+mod solver;
+mod survey;
+mod symbols;
 mod syntax;
+mod unit;
 
 use accc_ir::Module;
 use accc_source::Report;
 
-pub fn analyse(_module: &mut Module, _report: &mut Report) {}
+pub fn analyse(module: &mut Module, report: &mut Report) {
+    let unit = unit::Unit::of(module);
+    remarks::routines(module, report);
+    for position in 0..module.constructs.len() {
+        let construct = &module.constructs[position];
+        if region::compute_of(construct).is_none() {
+            remarks::data(construct, &construct.data, "", report);
+            continue;
+        }
+        let construct = construct.clone();
+        module.constructs[position] = passes::Passes {
+            module,
+            unit: &unit,
+            report,
+            construct,
+            position,
+        }
+        .run();
+    }
+}

@@ -69,6 +69,10 @@ impl Poly {
         (self.degree() == 0).then(|| self.constant_term())
     }
 
+    pub fn as_atom(&self) -> Option<Atom> {
+        self.atoms().next().filter(|atom| *self == (*atom).into())
+    }
+
     pub fn degree(&self) -> usize {
         self.0.keys().map(Vec::len).max().unwrap_or(0)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use accc_ir::{Expr, ExprKind, Label, Loop, Stmt, StmtKind, VarId, visit};
+use accc_ir::{Block, Expr, ExprKind, Label, Loop, Stmt, StmtKind, VarId, visit};
 
 pub type Variables = BTreeSet<VarId>;
 
@@ -163,4 +163,61 @@ pub fn is_invariant(expr: &Expr, changed: &Variables) -> bool {
         ExprKind::Element { .. } | ExprKind::Member { .. } | ExprKind::Call { .. } => true,
         _ => false,
     })
+}
+
+/// The variable from which a place or a pointer is reached.
+pub fn root_variable(expr: &Expr) -> Option<VarId> {
+    match &expr.kind {
+        ExprKind::Element { base: inner, .. }
+        | ExprKind::Member { record: inner, .. }
+        | ExprKind::AddressOf(inner)
+        | ExprKind::Convert(inner) => root_variable(inner),
+        _ => expr.as_variable(),
+    }
+}
+
+/// The loop that is all of this body, apart from declarations.
+pub fn only_loop(body: &[Stmt]) -> Option<&Loop> {
+    let mut statements = body
+        .iter()
+        .filter(|stmt| !matches!(stmt.kind, StmtKind::Declare { length: None, .. }));
+    as_loop(statements.next()?).filter(|_| statements.next().is_none())
+}
+
+/// The body of the last of `levels` tightly nested loops.
+pub fn innermost_body(counted: &mut Loop, levels: usize) -> &mut Block {
+    if levels < 2 || only_loop(&counted.body).is_none() {
+        return &mut counted.body;
+    }
+    let inner = counted
+        .body
+        .iter_mut()
+        .find_map(|stmt| match &mut stmt.kind {
+            StmtKind::Loop(inner) => Some(inner),
+            _ => None,
+        });
+    innermost_body(inner.expect("the body is a loop"), levels - 1)
+}
+
+/// Statements to go before and after a loop.
+pub type Surround = (Block, Block);
+
+/// Calls `edit` on each loop with its number, inner loops first, and adds what it returns.
+pub fn edit_loops(
+    block: &mut Block,
+    next: &mut usize,
+    edit: &mut impl FnMut(usize, &mut Loop) -> Surround,
+) {
+    for mut stmt in std::mem::take(block) {
+        let number = *next;
+        *next += usize::from(as_loop(&stmt).is_some());
+        stmt.blocks_mut()
+            .into_iter()
+            .for_each(|inner| edit_loops(inner, next, edit));
+        let (before, after) = match &mut stmt.kind {
+            StmtKind::Loop(counted) => edit(number, counted),
+            _ => Surround::default(),
+        };
+        block.extend(before.into_iter().chain([stmt]).chain(after));
+    }
 }

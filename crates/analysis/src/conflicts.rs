@@ -1,0 +1,352 @@
+//! Finds the memory through which one iteration of a loop may affect another.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::rc::Rc;
+
+use accc_ir::{Notation, Span, Type};
+
+use crate::address::{Access, Area, Root};
+use crate::dependence::Carrier;
+use crate::region::{Region, Site};
+use crate::survey::Survey;
+use crate::symbols::Kind;
+use crate::syntax::{self, Variables};
+
+/// How many pairs of accesses are compared for one loop.
+const MAX_PAIRS: usize = 3000;
+
+/// Two areas that must not overlap, or with no second, an area whose rows must not.
+pub type Separation = (Area, Option<Area>);
+
+#[derive(Default)]
+pub struct Findings {
+    pub obstacles: BTreeSet<String>,
+    /// With each, whether the two may also be one and the same array.
+    pub separations: BTreeMap<Separation, bool>,
+}
+
+type Group<'s> = Vec<&'s Access<'s>>;
+
+pub struct Conflicts<'s> {
+    region: &'s Region<'s>,
+    site: &'s Site<'s>,
+    carrier: Carrier<'s>,
+    areas: BTreeMap<Area, Group<'s>>,
+    pairs_left: Cell<usize>,
+}
+
+impl<'s> Conflicts<'s> {
+    /// `settled` are the scalars that each iteration has to itself.
+    pub fn new(
+        region: &'s Region<'s>,
+        survey: &'s Survey<'s>,
+        number: usize,
+        settled: &Variables,
+    ) -> Self {
+        let site = &region.sites[number];
+        let mut areas = BTreeMap::<Area, Group>::new();
+        let mut seen = HashSet::new();
+        for access in &survey.accesses[survey.loops[number].accesses.clone()] {
+            let is_shared = match access.address.root {
+                Root::Constant => false,
+                Root::Private { depth, .. } if depth > site.depth => false,
+                Root::Private { variable, .. } | Root::Object(variable) => {
+                    !settled.contains(&variable)
+                        || region.module.variables[variable].ty.is_pointer()
+                }
+                _ => true,
+            };
+            let guards = access.guards.0.last().map(Rc::as_ptr);
+            let stored = access
+                .stored
+                .filter(|stored| is_invariant(site, stored))
+                .map(std::ptr::from_ref);
+            if is_shared
+                && seen.insert((
+                    &access.address,
+                    &access.ty,
+                    access.writes,
+                    access.is_atomic,
+                    access.header_of,
+                    stored,
+                    guards,
+                ))
+            {
+                areas.entry(access.address.area()).or_default().push(access);
+            }
+        }
+        Self {
+            region,
+            site,
+            carrier: Carrier {
+                survey,
+                number,
+                depth: site.depth,
+            },
+            areas,
+            pairs_left: Cell::new(MAX_PAIRS),
+        }
+    }
+
+    /// The pairs of which one writes and not both are atomic, while the work limit lasts.
+    fn pairs<'p>(
+        &'p self,
+        first: &'p Group<'s>,
+        second: &'p Group<'s>,
+    ) -> impl Iterator<Item = (&'s Access<'s>, &'s Access<'s>)> + 'p {
+        let is_one = std::ptr::eq(first, second);
+        let with_writes =
+            move |writers: &'p Group<'s>, others: &'p Group<'s>, skips_writers: bool| {
+                let writers = writers
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, access)| access.writes);
+                writers.flat_map(move |(position, writer)| {
+                    let is_new = move |(at, other): &(usize, &&Access)| {
+                        !other.writes || (!skips_writers && (!is_one || *at >= position))
+                    };
+                    others
+                        .iter()
+                        .enumerate()
+                        .filter(is_new)
+                        .map(move |(_, other)| (*writer, *other))
+                })
+            };
+        with_writes(first, second, false)
+            .chain(with_writes(second, first, true).take(if is_one { 0 } else { usize::MAX }))
+            .take_while(|_| {
+                self.pairs_left
+                    .replace(self.pairs_left.get().saturating_sub(1))
+                    > 0
+            })
+            .filter(|(a, b)| !(a.is_atomic && b.is_atomic))
+    }
+
+    /// All that stands in the way of a loop of which the user has promised nothing.
+    pub fn possible(&self) -> Findings {
+        let mut findings = Findings::default();
+        for (area, group) in self
+            .areas
+            .iter()
+            .filter(|(_, group)| group.iter().any(|access| access.writes))
+        {
+            self.within(*area, group, &mut findings);
+            for (other, others) in &self.areas {
+                let is_new =
+                    other > area || (other < area && !others.iter().any(|access| access.writes));
+                if is_new && self.may_alias(*area, *other) {
+                    self.between((*area, group), (*other, others), &mut findings);
+                }
+            }
+        }
+        if self.pairs_left.get() == 0 {
+            findings
+                .obstacles
+                .insert("Loop not parallelized: too many memory accesses to compare".into());
+        }
+        findings
+    }
+
+    fn within(&self, area: Area, group: &Group<'s>, findings: &mut Findings) {
+        for (a, b) in self.pairs(group, group) {
+            if self.carrier.may_meet(a, b) {
+                findings
+                    .obstacles
+                    .insert(self.dependence_message(area, a, b));
+                findings
+                    .obstacles
+                    .extend(self.privatisation_hint(area, group));
+                return;
+            }
+            if area.hops > 0 && !self.carrier.share_rows(a, b) {
+                findings.separations.insert((area, None), false);
+            }
+        }
+    }
+
+    fn between(
+        &self,
+        (first, firsts): (Area, &Group<'s>),
+        (second, seconds): (Area, &Group<'s>),
+        findings: &mut Findings,
+    ) {
+        let clashes = || {
+            self.pairs(firsts, seconds)
+                .filter(|(a, b)| types_may_alias(&a.ty, &b.ty) || self.is_record_part(a, b))
+        };
+        if !clashes().any(|(a, b)| self.carrier.may_both_happen(a, b)) {
+            return;
+        }
+        if first.root.is_known() && second.root.is_known() {
+            let may_coincide = first.hops + second.hops == 0
+                && !clashes().any(|(a, b)| self.carrier.may_meet(a, b));
+            findings
+                .separations
+                .insert((first.min(second), Some(first.max(second))), may_coincide);
+        } else {
+            findings
+                .obstacles
+                .insert(alias_message(self.region, (first, Some(second))));
+        }
+    }
+
+    /// Members of a union may have any types.
+    fn is_record_part(&self, a: &Access, b: &Access) -> bool {
+        let is_part = |access: &Access| {
+            access
+                .address
+                .offset
+                .as_ref()
+                .is_none_or(|offset| offset.element_bytes != access.bytes)
+        };
+        is_part(a) && is_part(b)
+    }
+
+    fn may_alias(&self, first: Area, second: Area) -> bool {
+        let stands_alone = |area: Area| match area.root {
+            Root::Private { .. } => true,
+            Root::Object(variable) | Root::Pointee(variable) if area.hops == 0 => {
+                let declared = &self.region.module.variables[variable];
+                declared.unaliased
+                    || (area.root == Root::Object(variable)
+                        && (declared.read_only || !declared.ty.is_aggregate()))
+            }
+            _ => false,
+        };
+        let is_object = |area: Area| matches!(area.root, Root::Object(_)) && area.hops == 0;
+        let are_apart =
+            stands_alone(first) || stands_alone(second) || (is_object(first) && is_object(second));
+        !first.root.is_known() || !second.root.is_known() || !are_apart
+    }
+
+    /// Dependences that certainly exist, whatever the user has implied.
+    pub fn proven(&self) -> Vec<String> {
+        let stores_one_value = |a: &Access, b: &Access| {
+            a.stored == b.stored
+                && a.stored
+                    .is_some_and(|stored| is_invariant(self.site, stored))
+        };
+        let is_plain = |access: &Access| !access.is_atomic;
+        let groups = self.areas.iter().filter(|(area, _)| area.root.is_known());
+        groups
+            .filter_map(|(area, group)| {
+                let mut candidates = self
+                    .pairs(group, group)
+                    .filter(|(a, b)| is_plain(a) && is_plain(b) && !stores_one_value(a, b));
+                let (a, b) = candidates.find(|(a, b)| self.carrier.must_meet(a, b))?;
+                Some(self.dependence_message(*area, a, b))
+            })
+            .collect()
+    }
+
+    /// A store to memory that the loop's own header reads, other than by an indirect subscript.
+    pub fn store_to_header(&self) -> Option<Span> {
+        let symbols = &self.carrier.survey.symbols;
+        let is_direct = |access: &Access| {
+            let mut atoms = access
+                .address
+                .polys()
+                .flat_map(|poly| symbols.device_atoms(poly));
+            access.address.offset.is_some() && atoms.all(|atom| symbols[atom].kind == Kind::Index)
+        };
+        self.areas
+            .values()
+            .find_map(|group| {
+                let mut header = group
+                    .iter()
+                    .filter(|read| read.header_of == Some(self.carrier.number) && is_direct(read));
+                header.find_map(|read| {
+                    group.iter().find(|write| {
+                        write.writes && is_direct(write) && self.carrier.may_meet(write, read)
+                    })
+                })
+            })
+            .map(|write| write.span)
+    }
+
+    fn dependence_message(&self, area: Area, a: &Access, b: &Access) -> String {
+        let symbols = &self.carrier.survey.symbols;
+        let is_irregular = |access: &Access| {
+            let mut atoms = access
+                .address
+                .polys()
+                .flat_map(|poly| poly.atoms())
+                .map(|atom| &symbols[atom]);
+            access.address.offset.is_none()
+                || atoms.any(|symbol| {
+                    symbol.depth > self.site.depth
+                        && matches!(symbol.kind, Kind::Data | Kind::Obscure)
+                })
+        };
+        let kind = if is_irregular(a) || is_irregular(b) {
+            "Complex loop"
+        } else {
+            "Loop"
+        };
+        format!(
+            "{kind} carried dependence of {} prevents parallelization",
+            area_name(self.region, area)
+        )
+    }
+
+    /// For an array that every iteration fills and then reads in the same way.
+    fn privatisation_hint(&self, area: Area, group: &Group) -> Option<String> {
+        let index = self.carrier.survey.loops[self.carrier.number].index;
+        let is_reused = |access: &&Access| {
+            access.address.offset.is_some()
+                && !access.address.polys().any(|poly| poly.mentions(index))
+        };
+        let variable = area.root.variable().filter(|variable| {
+            self.region.module.variables[*variable]
+                .ty
+                .element()
+                .is_some()
+        })?;
+        let is_scratch = group.first()?.writes
+            && group.iter().any(|access| access.reads)
+            && group.iter().all(is_reused);
+        is_scratch.then(|| {
+            format!(
+                "Parallelization would require privatization of array {}",
+                self.region.name(variable)
+            )
+        })
+    }
+}
+
+fn is_invariant(site: &Site, value: &accc_ir::Expr) -> bool {
+    syntax::is_invariant(value, &site.changed) && !value.mentions(site.counted.index)
+}
+
+/// Programs pun numbers as other numbers, but a table of pointers is not also an array of numbers.
+fn types_may_alias(a: &Type, b: &Type) -> bool {
+    let is_number = |ty: &Type| ty.is_arithmetic() && !matches!(ty, Type::Int { bytes: 1, .. });
+    !((a.is_pointer() && is_number(b)) || (b.is_pointer() && is_number(a)))
+}
+
+fn area_name(region: &Region, area: Area) -> String {
+    let Some(variable) = area.root.variable() else {
+        return "memory reached through pointers".into();
+    };
+    let is_c_pointer = region.module.notation == Notation::C
+        && region.module.variables[variable].ty.is_pointer()
+        && area.root != Root::Object(variable);
+    format!(
+        "{}{}",
+        region.name(variable),
+        "->".repeat(usize::from(is_c_pointer) + area.hops)
+    )
+}
+
+pub fn alias_message(region: &Region, (first, second): Separation) -> String {
+    let names: Vec<String> = [first]
+        .into_iter()
+        .chain(second)
+        .map(|area| area_name(region, area))
+        .collect();
+    format!(
+        "Complex loop carried dependence of {} prevents parallelization",
+        names.join(",")
+    )
+}

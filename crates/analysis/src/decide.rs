@@ -1,0 +1,304 @@
+//! Decides each loop of a region: parallel, parallel after a run-time test, or sequential.
+
+use std::collections::BTreeMap;
+
+use accc_ir::{
+    Callee, ExprKind, LoopFacts, LoopTest, OverlapTest, Parallelism, Span, VarId, visit,
+};
+use accc_source::Diagnostic;
+
+use crate::conflicts::{self, Conflicts, Separation};
+use crate::footprint::Footprints;
+use crate::last_value::{self, Rewrite};
+use crate::region::{Promise, Region, Site};
+use crate::scalars::{self, Published, Roles, Scalars};
+use crate::survey::Survey;
+use crate::syntax;
+
+pub struct Decision {
+    pub span: Span,
+    pub facts: LoopFacts,
+    /// What must be done to the loop before its facts hold.
+    pub rewrite: Option<Rewrite>,
+    pub remarks: Vec<(&'static str, String)>,
+    pub warning: Option<Diagnostic>,
+}
+
+pub struct Decisions {
+    /// By loop number.
+    pub loops: Vec<Decision>,
+    pub overlap_tests: Vec<OverlapTest>,
+}
+
+struct Judge<'r, 'a> {
+    region: &'r Region<'a>,
+    survey: Survey<'a>,
+    footprints: Footprints,
+    scalars: Scalars<'r, 'a>,
+    may_rewrite: bool,
+    tests: BTreeMap<Separation, OverlapTest>,
+    loops: Vec<Decision>,
+}
+
+/// Without `may_rewrite`, a loop that would need a rewrite stays sequential.
+pub fn decide(region: &Region, published: &Published, may_rewrite: bool) -> Decisions {
+    let mut judge = Judge {
+        region,
+        survey: Survey::of(region),
+        footprints: Footprints::default(),
+        scalars: Scalars::new(region, published),
+        may_rewrite,
+        tests: BTreeMap::new(),
+        loops: Vec::new(),
+    };
+    for number in 0..region.sites.len() {
+        let decision = judge.decide(number);
+        judge.loops.push(decision);
+    }
+    Decisions {
+        loops: judge.loops,
+        overlap_tests: judge.tests.into_values().collect(),
+    }
+}
+
+/// Why the loop's iterations cannot be counted before it starts.
+struct Uncounted {
+    reason: String,
+    cause: Span,
+}
+
+impl Judge<'_, '_> {
+    fn decide(&mut self, number: usize) -> Decision {
+        let (region, site) = (self.region, &self.region.sites[number]);
+        let listed = self.scalars.listed(number);
+        let facts = LoopFacts {
+            parallelism: Parallelism::Sequential,
+            private: listed.private,
+            reductions: listed.reductions,
+        };
+        let mut decision = Decision {
+            span: site.span,
+            facts,
+            rewrite: None,
+            remarks: Vec::new(),
+            warning: None,
+        };
+        if site.promise == Promise::Sequential {
+            return decision;
+        }
+        let Roles {
+            private,
+            reductions,
+            needed_after,
+            mut obstacles,
+        } = self.scalars.roles(number);
+        let settled = private
+            .iter()
+            .map(|private| private.variable)
+            .chain(reductions.iter().map(|reduction| reduction.variable));
+        let conflicts = Conflicts::new(
+            region,
+            &self.survey,
+            number,
+            &settled.chain(needed_after.iter().copied()).collect(),
+        );
+        if let Some(uncounted) = self.uncounted(site, &conflicts) {
+            decision.warning = (site.promise == Promise::Explicit).then(|| uncounted.warning(site));
+            decision.remarks.push((
+                "dependence",
+                format!("Loop not parallelized: {}", uncounted.reason),
+            ));
+            return decision;
+        }
+        let mut separations = BTreeMap::new();
+        match site.promise {
+            Promise::None => {
+                let findings = conflicts.possible();
+                obstacles.extend(
+                    self.ordered_call(site)
+                        .into_iter()
+                        .chain(findings.obstacles),
+                );
+                separations = findings.separations;
+            }
+            Promise::Implied => obstacles.extend(conflicts.proven()),
+            _ => {}
+        }
+        let rewrite = self
+            .rewrite(number, needed_after)
+            .unwrap_or_else(|obstacle| {
+                obstacles.push(obstacle);
+                None
+            });
+        if obstacles.is_empty() {
+            obstacles.extend(self.require(&separations).err());
+        }
+        if !obstacles.is_empty() {
+            decision.remarks.extend(
+                obstacles
+                    .into_iter()
+                    .map(|obstacle| ("dependence", obstacle)),
+            );
+            return decision;
+        }
+        let (parallelism, remark) = if separations.is_empty() {
+            (Parallelism::Parallel, "Loop is parallelizable")
+        } else {
+            (
+                Parallelism::IfDisjoint,
+                "Loop is parallelizable if a run-time test finds that its arrays do not overlap",
+            )
+        };
+        let is_stated = site.is_asserted()
+            && site.depth == 0
+            && region.compute.kind != accc_ir::ComputeKind::Kernels;
+        decision.remarks.extend(
+            (!is_stated && !(site.is_asserted() && site.is_covered()))
+                .then(|| ("parallelizable", remark.to_owned())),
+        );
+        Decision {
+            facts: LoopFacts {
+                parallelism,
+                private,
+                reductions,
+            },
+            rewrite,
+            ..decision
+        }
+    }
+
+    fn uncounted(&self, site: &Site, conflicts: &Conflicts) -> Option<Uncounted> {
+        let counted = site.counted;
+        let because = |reason: &str, cause| {
+            Some(Uncounted {
+                reason: reason.into(),
+                cause,
+            })
+        };
+        if let Some(jump) = syntax::jump_out_of(&counted.body) {
+            return because("a jump leaves it early", jump.span);
+        }
+        for variable in syntax::header(counted)
+            .into_iter()
+            .flat_map(syntax::variables_of)
+        {
+            if let Some(write) = self
+                .region
+                .change_to(&counted.body, variable)
+                .filter(|_| !site.lists_private(variable))
+            {
+                return because(
+                    &format!("it changes its own bound {}", self.region.name(variable)),
+                    write,
+                );
+            }
+        }
+        if let Some(write) = conflicts.store_to_header() {
+            return because("it writes the memory that holds its bound", write);
+        }
+        if let Some(call) = syntax::header(counted)
+            .into_iter()
+            .find(|expr| self.region.unit.effects.expr_writes(expr))
+        {
+            return because("computing its bound has side effects", call.span);
+        }
+        let runs_away = match (counted.test, counted.step.as_int()) {
+            (LoopTest::Less | LoopTest::LessEqual, Some(step)) => step <= 0,
+            (LoopTest::Greater | LoopTest::GreaterEqual, Some(step)) => step >= 0,
+            (_, step) => step == Some(0),
+        };
+        because(
+            "its index does not move towards its bound",
+            counted.step.span,
+        )
+        .filter(|_| runs_away)
+    }
+
+    fn ordered_call(&self, site: &Site) -> Option<String> {
+        let mut found = None;
+        visit::expressions(&site.counted.body, &mut |expr| {
+            if let ExprKind::Call { callee, .. } = expr.kind
+                && self
+                    .region
+                    .unit
+                    .effects
+                    .of_call(expr)
+                    .is_some_and(|call| call.is_ordered)
+            {
+                found = found.or(Some(callee));
+            }
+        });
+        let name = match found? {
+            Callee::Function(id) => &self.region.module.functions[id].name,
+            Callee::Library(name) => name,
+        };
+        Some(format!(
+            "Loop not parallelized: the calls to {name} may have to stay in order"
+        ))
+    }
+
+    /// How to give the values that are read after the loop, or why that cannot be done.
+    fn rewrite(&self, number: usize, needed_after: Vec<VarId>) -> Result<Option<Rewrite>, String> {
+        let (region, site) = (self.region, &self.region.sites[number]);
+        let index = site.counted.index;
+        let obstacle = match needed_after.first() {
+            Some(variable) => scalars::last_value_message(region.name(*variable)),
+            None if site.directive.is_none() && self.scalars.is_needed_after(number, index) => {
+                format!(
+                    "Accelerator restriction: induction variable live-out from loop: {}",
+                    region.name(index)
+                )
+            }
+            None => return Ok(None),
+        };
+        let is_nested = region
+            .ancestors(number)
+            .any(|outer| self.loops[outer].facts.parallelism != Parallelism::Sequential);
+        last_value::plan(region, number, needed_after, is_nested)
+            .filter(|_| self.may_rewrite)
+            .map(Some)
+            .ok_or(obstacle)
+    }
+
+    /// Adds run-time tests for all the separations, or for none.
+    fn require(&mut self, separations: &BTreeMap<Separation, bool>) -> Result<(), String> {
+        let mut tests = Vec::new();
+        for (&separation, &same_base_is_safe) in separations {
+            let mut section = |area| {
+                let section = self.footprints.cover(self.region, &mut self.survey, area);
+                section.ok_or_else(|| conflicts::alias_message(self.region, separation))
+            };
+            let (first, second) = (
+                section(separation.0)?,
+                separation.1.map(section).transpose()?,
+            );
+            tests.push((
+                separation,
+                OverlapTest {
+                    first,
+                    second,
+                    same_base_is_safe,
+                },
+            ));
+        }
+        for (separation, test) in tests {
+            let same_base_is_safe = test.same_base_is_safe;
+            self.tests
+                .entry(separation)
+                .or_insert(test)
+                .same_base_is_safe &= same_base_is_safe;
+        }
+        Ok(())
+    }
+}
+
+impl Uncounted {
+    fn warning(&self, site: &Site) -> Diagnostic {
+        let message = format!(
+            "this loop is marked parallel but runs sequentially: {}",
+            self.reason
+        );
+        Diagnostic::warning("loop-not-parallel", site.span, message)
+            .with_label(self.cause, "because of this")
+    }
+}

@@ -1,0 +1,282 @@
+//! Gives each array, record and pointer that a region uses one data item (OpenACC 2.6.2).
+
+use accc_ir::{DataAction, DataItem, DefaultClause, Extent, Origin, Section, Span, Stmt, VarId};
+use accc_source::{Diagnostic, Report};
+use std::collections::BTreeMap;
+
+use crate::address::{Area, Root};
+use crate::footprint::{self, Footprints, Shown};
+use crate::guard::Doubt;
+use crate::liveness::Liveness;
+use crate::region::Region;
+use crate::survey::Survey;
+use crate::{coverage, members, notation, remarks, syntax};
+
+struct Inference<'r, 'a> {
+    region: &'r Region<'a>,
+    survey: Survey<'a>,
+    footprints: Footprints,
+}
+
+/// The construct's items, completed, with their remarks made.
+pub fn data_items(region: &Region, report: &mut Report) -> Vec<DataItem> {
+    let mut inference = Inference {
+        region,
+        survey: Survey::of(region),
+        footprints: Footprints::default(),
+    };
+    let mut items = region.construct.data.clone();
+    items
+        .iter_mut()
+        .for_each(|item| inference.size_bare_pointer(item));
+    remarks::data(region.construct, &items, "", report);
+
+    let live = Liveness::of_region(region, false).at_entry;
+    let mut uses = BTreeMap::new();
+    collect_uses(region, &region.compute.body, &mut uses);
+    let mut announced = Vec::new();
+    for (variable, span) in uses {
+        let declared = &region.module.variables[variable];
+        let is_data =
+            declared.ty.is_aggregate() || (declared.ty.is_pointer() && live.contains(&variable));
+        let has_item = items
+            .iter()
+            .any(|item| item.is_direct && item.variable == variable);
+        if !is_data
+            || has_item
+            || region.lists_private(variable)
+            || !matches!(declared.origin, Origin::Host(_) | Origin::Path(_))
+        {
+            continue;
+        }
+        let item = match inference.named_action(variable) {
+            Some(action) => inference.present(variable, span, action),
+            None => {
+                announced.push(inference.unnamed(variable, span, report));
+                announced[announced.len() - 1].clone()
+            }
+        };
+        items.push(item);
+    }
+    let origin = if region.compute.default == Some(DefaultClause::Present) {
+        "default "
+    } else {
+        "implicit "
+    };
+    remarks::data(region.construct, &announced, origin, report);
+    items
+}
+
+/// The first use of each variable outside the loops that make it private.
+fn collect_uses(region: &Region, block: &[Stmt], uses: &mut BTreeMap<VarId, Span>) {
+    for stmt in block {
+        let mut inner = BTreeMap::new();
+        stmt.blocks()
+            .into_iter()
+            .for_each(|block| collect_uses(region, block, &mut inner));
+        for private in syntax::as_loop(stmt)
+            .into_iter()
+            .flat_map(|counted| region.site(counted).listed_private())
+        {
+            inner.remove(&private.variable);
+        }
+        let mut own = Vec::new();
+        stmt.expressions().into_iter().for_each(|expr| {
+            expr.walk(&mut |part| {
+                own.extend(part.as_variable().map(|variable| (variable, part.span)))
+            })
+        });
+        for (variable, span) in own.into_iter().chain(inner) {
+            uses.entry(variable).or_insert(span);
+        }
+    }
+}
+
+impl Inference<'_, '_> {
+    fn size_bare_pointer(&mut self, item: &mut DataItem) {
+        use DataAction::*;
+        if item.is_direct
+            && item.section.extent == Extent::Unknown
+            && matches!(item.action, Copy | CopyIn | CopyOut | Create)
+            && let Some(shown) = self.section(item.variable, self.deepest(item.variable))
+        {
+            item.text = notation::section(
+                self.region.module,
+                self.region.name(item.variable),
+                &shown.bounds,
+            );
+            item.section = shown.section;
+        }
+    }
+
+    /// The action for a variable that a visible clause has already dealt with.
+    fn named_action(&self, variable: VarId) -> Option<DataAction> {
+        let names = |item: &&DataItem| {
+            (item.is_direct && item.variable == variable)
+                || members::is_base_of(self.region.module, variable, &item.section.base)
+        };
+        let action = self.region.visible_items().find(names)?.action;
+        Some(if action == DataAction::DevicePointer {
+            action
+        } else {
+            DataAction::Present
+        })
+    }
+
+    fn present(&mut self, variable: VarId, span: Span, action: DataAction) -> DataItem {
+        let mut shown = self
+            .section(variable, 0)
+            .filter(|_| action == DataAction::Present);
+        shown
+            .iter_mut()
+            .for_each(|shown| shown.section.extent = Extent::UpperBound);
+        self.item(variable, span, action, shown)
+    }
+
+    fn unnamed(&mut self, variable: VarId, span: Span, report: &mut Report) -> DataItem {
+        let (region, name) = (self.region, self.region.name(variable));
+        if region.compute.default == Some(DefaultClause::None) && !self.is_part_of_named(variable) {
+            let message = format!("`{name}` is in no data clause, which `default(none)` requires");
+            report.push(
+                Diagnostic::error("default-none", span, message)
+                    .with_label(region.construct.span, "`default(none)` is here"),
+            );
+        }
+        if region.compute.default == Some(DefaultClause::Present) {
+            return self.present(variable, span, DataAction::Present);
+        }
+        let hops = self.deepest(variable);
+        let Some(shown) = self.section(variable, hops) else {
+            let text =
+                format!("Accelerator restriction: size of the GPU copy of {name} is unknown");
+            report.remark("unknown-size", &region.construct.function, span, text);
+            return self.item(variable, span, DataAction::Present, None);
+        };
+        let action = self.direction(variable, hops, &shown);
+        self.item(variable, span, action, Some(shown))
+    }
+
+    fn is_part_of_named(&self, variable: VarId) -> bool {
+        let Origin::Path(place) = &self.region.module.variables[variable].origin else {
+            return false;
+        };
+        self.region
+            .visible_items()
+            .any(|item| Some(item.variable) == syntax::root_variable(place))
+    }
+
+    fn item(
+        &self,
+        variable: VarId,
+        span: Span,
+        action: DataAction,
+        shown: Option<Shown>,
+    ) -> DataItem {
+        let region = self.region;
+        let Shown { section, bounds } = shown.unwrap_or_else(|| {
+            let (base, element_bytes) = (
+                footprint::base(region, variable),
+                footprint::element_bytes(region, variable),
+            );
+            Shown {
+                section: Section {
+                    base,
+                    element_bytes,
+                    ranges: Vec::new(),
+                    extent: Extent::Unknown,
+                },
+                bounds: Vec::new(),
+            }
+        });
+        let pointer = match &region.module.variables[variable].origin {
+            Origin::Path(place) => Some(place.clone().address()),
+            _ => None,
+        };
+        let text = notation::section(region.module, region.name(variable), &bounds);
+        DataItem {
+            action,
+            text,
+            span,
+            variable,
+            is_direct: true,
+            section,
+            pointer,
+            implicit: true,
+        }
+    }
+
+    /// How many tables of pointers the region goes through from the variable.
+    fn deepest(&self, variable: VarId) -> usize {
+        let root = footprint::root_of(self.region, variable);
+        let used = self
+            .survey
+            .accesses
+            .iter()
+            .filter(|access| access.address.root == root)
+            .map(|access| access.address.hops.len());
+        used.max().unwrap_or(0).min(footprint::table_depth(
+            &self.region.module.variables[variable].ty,
+        ))
+    }
+
+    /// A section that holds what the region touches and is safe to copy.
+    fn section(&mut self, variable: VarId, hops: usize) -> Option<Shown> {
+        let region = self.region;
+        let area = Area {
+            root: footprint::root_of(region, variable),
+            hops,
+        };
+        // A true array's size is known, so there is no need to guess.
+        let allowed = if area.root == Root::Object(variable) && hops == 0 {
+            Doubt::None
+        } else {
+            Doubt::Data
+        };
+        let levels = self.footprints.levels(region, &mut self.survey, area);
+        let levels = levels.filter(|levels| {
+            levels
+                .iter()
+                .all(|level| level.is_safe_to_copy() && level.hull.doubt() <= allowed)
+        });
+        let inferred = levels.and_then(|levels| {
+            footprint::section(region, &mut self.survey.symbols, variable, &levels)
+        });
+        let holds_no_pointers = footprint::table_depth(&region.module.variables[variable].ty) == 0;
+        inferred.or_else(|| {
+            footprint::whole(region, variable).filter(|_| {
+                holds_no_pointers || (hops == 0 && !self.survey.escaped.contains(&area.root))
+            })
+        })
+    }
+
+    fn direction(&mut self, variable: VarId, hops: usize, shown: &Shown) -> DataAction {
+        let (declared, root) = (
+            &self.region.module.variables[variable],
+            footprint::root_of(self.region, variable),
+        );
+        let is_constant =
+            declared.read_only && (declared.ty.is_aggregate() || !declared.shape.is_empty());
+        let has_escaped = self.survey.escaped.contains(&root) && !is_constant;
+        let mut writes = self
+            .survey
+            .accesses
+            .iter()
+            .filter(|access| access.writes)
+            .map(|access| access.address.area());
+        if !writes.any(|area| area == Area { root, hops } || (has_escaped && !area.root.is_known()))
+        {
+            return DataAction::CopyIn;
+        }
+        let area = Area { root, hops };
+        let is_hull = matches!(shown.bounds.first(), Some(notation::Bounds::Part { .. }));
+        let level = self
+            .footprints
+            .level(&mut self.survey, area)
+            .filter(|_| is_hull && hops == 0);
+        if level.is_some_and(|level| coverage::is_overwritten(&mut self.survey, area, &level)) {
+            DataAction::CopyOut
+        } else {
+            DataAction::Copy
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Turns members that stay the same throughout a region, such as `s->a`, into plain variables.
+
+use accc_ir::{Block, DataAction, Expr, ExprKind, Module, Origin, Type, VarId, Variable, visit};
+
+use crate::notation;
+use crate::region::Region;
+use crate::syntax;
+use crate::unit::Stores;
+
+struct Finder<'r> {
+    region: &'r Region<'r>,
+    stores: Stores,
+    found: Vec<Expr>,
+}
+
+/// The outermost member places that can be read once, as the region starts.
+pub fn find(region: &Region) -> Vec<Expr> {
+    let mut finder = Finder {
+        region,
+        stores: region.unit.stores_of(region.module, &region.compute.body),
+        found: Vec::new(),
+    };
+    visit::statements(&region.compute.body, &mut |stmt| {
+        stmt.expressions()
+            .into_iter()
+            .for_each(|expr| finder.search(expr))
+    });
+    finder.found
+}
+
+impl Finder<'_> {
+    fn search(&mut self, expr: &Expr) {
+        if !self.is_steady_member(expr) {
+            expr.operands()
+                .into_iter()
+                .for_each(|operand| self.search(operand));
+        } else if !self.found.contains(expr) {
+            self.found.push(expr.clone());
+        }
+    }
+
+    fn is_steady_member(&self, expr: &Expr) -> bool {
+        let is_scalar =
+            expr.ty.is_arithmetic() || (expr.ty.is_pointer() && !self.region.unit.stores_pointers);
+        is_scalar && matches!(expr.kind, ExprKind::Member { .. }) && self.is_steady_place(expr)
+    }
+
+    fn is_steady_place(&self, place: &Expr) -> bool {
+        match &place.kind {
+            ExprKind::Variable(variable) => self.is_steady_root(*variable),
+            ExprKind::Member { record, field } => {
+                matches!(record.ty, Type::Record(id) if !self.stores.may_change(id, *field))
+                    && self.is_steady_place(record)
+            }
+            ExprKind::Element { base, subscripts } => {
+                let is_first = subscripts.iter().all(|subscript| {
+                    subscript.index.as_int() == Some(0)
+                        && subscript.dimension.lower.as_int() == Some(0)
+                });
+                is_first
+                    && (base
+                        .as_variable()
+                        .is_some_and(|variable| self.is_steady_root(variable))
+                        || self.is_steady_member(base))
+            }
+            _ => false,
+        }
+    }
+
+    fn is_steady_root(&self, variable: VarId) -> bool {
+        let region = self.region;
+        matches!(region.module.variables[variable].origin, Origin::Host(_))
+            && !region.changed.contains(&variable)
+            && !region.lists_private(variable)
+            && !region.sites.iter().any(|site| site.lists_private(variable))
+            && !region
+                .visible_items()
+                .any(|item| item.variable == variable && item.action == DataAction::DevicePointer)
+    }
+}
+
+pub fn replace(module: &mut Module, body: &mut Block, places: Vec<Expr>) {
+    let variables: Vec<VarId> = places
+        .iter()
+        .map(|place| {
+            let variable = Variable::new(
+                notation::expression(module, place),
+                place.ty.clone(),
+                Origin::Path(place.clone()),
+                place.span,
+            );
+            module.variables.add(variable)
+        })
+        .collect();
+    fn replace_in(expr: &mut Expr, places: &[Expr], variables: &[VarId]) {
+        let is_member = matches!(expr.kind, ExprKind::Member { .. });
+        match places.iter().position(|place| is_member && place == expr) {
+            Some(position) => expr.kind = ExprKind::Variable(variables[position]),
+            None => expr
+                .operands_mut()
+                .into_iter()
+                .for_each(|operand| replace_in(operand, places, variables)),
+        }
+    }
+    visit::statements_mut(body, &mut |stmt| {
+        stmt.expressions_mut()
+            .into_iter()
+            .for_each(|expr| replace_in(expr, &places, &variables));
+    });
+}
+
+/// Whether the section that starts at `base` is the one that the variable points to or holds.
+pub fn is_base_of(module: &Module, variable: VarId, base: &Expr) -> bool {
+    matches!(&module.variables[variable].origin, Origin::Path(place) if place == syntax::without_conversions(base))
+}

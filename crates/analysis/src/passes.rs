@@ -1,0 +1,146 @@
+//! The passes over one compute region, in order.
+
+use std::collections::BTreeSet;
+
+use accc_ir::{Block, Construct, Module, Parallelism};
+use accc_source::Report;
+
+use crate::decide::{Decisions, decide};
+use crate::region::{self, Region};
+use crate::scalars::Published;
+use crate::syntax::{self, Surround};
+use crate::unit::Unit;
+use crate::{bound_lint, implicit, induction, last_value, members};
+
+/// Each round of last-value rewrites goes one loop deeper.
+const MAX_ROUNDS: usize = 12;
+
+pub struct Passes<'a> {
+    pub module: &'a mut Module,
+    pub unit: &'a Unit,
+    pub report: &'a mut Report,
+    /// A working copy of the module's construct at `position`.
+    pub construct: Construct,
+    pub position: usize,
+}
+
+fn body(construct: &mut Construct) -> &mut Block {
+    &mut region::compute_mut(construct)
+        .expect("only compute constructs are analysed")
+        .body
+}
+
+impl Passes<'_> {
+    pub fn run(mut self) -> Construct {
+        bound_lint::check(
+            &Region::new(self.module, self.unit, &self.construct),
+            self.position,
+            self.report,
+        );
+        self.name_members();
+        self.close_inductions();
+        // Before any loop is split, while the subscripts are as plain as they will be.
+        self.construct.data = implicit::data_items(
+            &Region::new(self.module, self.unit, &self.construct),
+            self.report,
+        );
+        let decisions = self.keep_last_values();
+        self.record(decisions);
+        self.construct
+    }
+
+    fn region(&self) -> Region<'_> {
+        Region::new(self.module, self.unit, &self.construct)
+    }
+
+    fn name_members(&mut self) {
+        let places = members::find(&self.region());
+        members::replace(self.module, body(&mut self.construct), places);
+    }
+
+    /// Tries every induction variable, and keeps those whose loops then run in parallel.
+    fn close_inductions(&mut self) {
+        let mut inductions = induction::find(&self.region());
+        if inductions.is_empty() {
+            return;
+        }
+        let mut trial = self.construct.clone();
+        induction::apply(self.module, body(&mut trial), &inductions);
+        let decisions = decide(
+            &Region::new(self.module, self.unit, &trial),
+            &Published::new(),
+            true,
+        );
+        inductions.retain(|induction| {
+            let nest = &decisions.loops[induction.number..][..induction.levels];
+            nest.iter()
+                .any(|decision| decision.facts.parallelism != Parallelism::Sequential)
+        });
+        induction::apply(self.module, body(&mut self.construct), &inductions);
+        for induction in inductions {
+            let text = format!(
+                "Induction variable {} replaced by its closed form",
+                self.module.variables[induction.variable].name
+            );
+            self.report
+                .remark("induction", &self.construct.function, induction.span, text);
+        }
+    }
+
+    /// Decides the loops, rewriting the outermost that need it until none does.
+    fn keep_last_values(&mut self) -> Decisions {
+        let mut published = Published::new();
+        for _ in 0..MAX_ROUNDS {
+            let region = self.region();
+            let decisions = decide(&region, &published, true);
+            let has_rewrite = |number: usize| decisions.loops[number].rewrite.is_some();
+            let outermost: BTreeSet<usize> = (0..region.sites.len())
+                .filter(|number| {
+                    has_rewrite(*number) && !region.ancestors(*number).any(has_rewrite)
+                })
+                .collect();
+            if outermost.is_empty() {
+                return decisions;
+            }
+            syntax::edit_loops(body(&mut self.construct), &mut 0, &mut |number, counted| {
+                match &decisions.loops[number].rewrite {
+                    Some(rewrite) if outermost.contains(&number) => {
+                        last_value::apply(self.module, counted, rewrite, &mut published)
+                    }
+                    _ => Surround::default(),
+                }
+            });
+        }
+        decide(&self.region(), &published, false)
+    }
+
+    fn record(&mut self, decisions: Decisions) {
+        let Decisions {
+            mut loops,
+            overlap_tests,
+        } = decisions;
+        syntax::edit_loops(body(&mut self.construct), &mut 0, &mut |number, counted| {
+            counted.facts = std::mem::take(&mut loops[number].facts);
+            Surround::default()
+        });
+        // A peeled iteration repeats the loops inside it; only the first of each is reported.
+        let mut reported = BTreeSet::new();
+        for decision in loops {
+            decision
+                .warning
+                .into_iter()
+                .for_each(|warning| self.report.push(warning));
+            for (code, text) in decision
+                .remarks
+                .into_iter()
+                .filter(|(_, text)| reported.insert((decision.span, text.clone())))
+            {
+                self.report
+                    .remark(code, &self.construct.function, decision.span, text);
+            }
+        }
+        if let Some(compute) = region::compute_mut(&mut self.construct) {
+            compute.overlap_tests = overlap_tests;
+        }
+    }
+}

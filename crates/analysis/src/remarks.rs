@@ -1,0 +1,66 @@
+//! The `-Minfo` lines about data and routines, in NVIDIA's wording.
+
+use accc_ir::{Construct, ConstructKind, DataAction, DataItem, Module, RoutineLevel};
+use accc_source::Report;
+
+/// One line for each action among the items. `origin` says who asked: `"implicit "`, for example.
+pub fn data(construct: &Construct, items: &[DataItem], origin: &str, report: &mut Report) {
+    let (directive, is_structured) = match construct.kind {
+        ConstructKind::EnterData => ("enter data ", false),
+        ConstructKind::ExitData { .. } => ("exit data ", false),
+        ConstructKind::Update { .. } => ("update ", false),
+        _ => ("", true),
+    };
+    let mut groups: Vec<(DataAction, Vec<&str>)> = Vec::new();
+    for item in items {
+        match groups.iter_mut().find(|(action, _)| *action == item.action) {
+            Some((_, texts)) => texts.push(&item.text),
+            None => groups.push((item.action, vec![&item.text])),
+        }
+    }
+    for (action, texts) in groups {
+        let (clause, allocates) = match action {
+            DataAction::Copy => ("copy", true),
+            DataAction::CopyIn => ("copyin", true),
+            DataAction::CopyOut => ("copyout", true),
+            DataAction::Create => ("create", true),
+            DataAction::Present => ("present", false),
+            DataAction::Delete => ("delete", false),
+            DataAction::UpdateSelf => ("self", false),
+            DataAction::UpdateDevice => ("device", false),
+            DataAction::DevicePointer => continue,
+        };
+        let proviso = if allocates && is_structured {
+            " [if not already present]"
+        } else {
+            ""
+        };
+        let text = format!(
+            "Generating {origin}{directive}{clause}({}){proviso}",
+            texts.join(",")
+        );
+        report.remark("data", &construct.function, construct.span, text);
+    }
+}
+
+pub fn routines(module: &Module, report: &mut Report) {
+    for (_, function) in module
+        .functions
+        .iter()
+        .filter(|(_, function)| function.body.is_some())
+    {
+        let text = match function.level {
+            None => "implicit acc routine seq",
+            Some(RoutineLevel::Seq) => "acc routine seq",
+            Some(RoutineLevel::Vector) => "acc routine vector",
+            Some(RoutineLevel::Worker) => "acc routine worker",
+            Some(RoutineLevel::Gang) => "acc routine gang",
+        };
+        report.remark(
+            "routine",
+            &function.name,
+            function.span,
+            format!("Generating {text}"),
+        );
+    }
+}

@@ -1,0 +1,155 @@
+//! Conditions as guards.
+
+use accc_ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
+
+use super::{Surveyor, Value, is_integer};
+use crate::guard::{Case, Doubt, Guard};
+use crate::poly::Poly;
+use crate::symbols::Kind;
+
+pub(super) struct Outcome {
+    pub holds: Guard,
+    pub fails: Guard,
+}
+
+impl Outcome {
+    fn negated(self) -> Self {
+        Self {
+            holds: self.fails,
+            fails: self.holds,
+        }
+    }
+}
+
+impl<'a> Surveyor<'_, 'a> {
+    pub(super) fn condition(&mut self, expr: &'a Expr) -> Outcome {
+        match &expr.kind {
+            ExprKind::Unary(UnaryOp::Not, operand) => self.condition(operand).negated(),
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                let left = self.condition(left);
+                let right = self.guarded(left.holds.clone(), |this| this.condition(right));
+                Outcome {
+                    holds: left.holds.and(&right.holds),
+                    fails: left.fails.or(&right.fails),
+                }
+            }
+            ExprKind::Binary(BinaryOp::Or, left, right) => {
+                let left = self.condition(left);
+                let right = self.guarded(left.fails.clone(), |this| this.condition(right));
+                Outcome {
+                    holds: left.holds.or(&right.holds),
+                    fails: left.fails.and(&right.fails),
+                }
+            }
+            ExprKind::Binary(BinaryOp::NotEqual, left, right)
+                if right.as_int() == Some(0) && is_integer(&left.ty) =>
+            {
+                self.condition(left)
+            }
+            ExprKind::Convert(operand)
+                if is_integer(&operand.ty)
+                    && (operand.ty == Type::Bool || expr.ty == Type::Bool) =>
+            {
+                self.condition(operand)
+            }
+            ExprKind::Binary(op, left, right) if op.is_comparison() && is_integer(&left.ty) => {
+                let (a, b) = (self.integer(left), self.integer(right));
+                self.compare(*op, &a, &b, &left.ty)
+            }
+            _ => {
+                let value = self.integer(expr);
+                self.compare(BinaryOp::NotEqual, &value, &Poly::default(), &expr.ty)
+            }
+        }
+    }
+
+    pub(super) fn guarded<T>(&mut self, guard: Guard, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.state.guards.push(guard);
+        let result = run(self);
+        self.state.guards.0.pop();
+        result
+    }
+
+    fn compare(&self, op: BinaryOp, a: &Poly, b: &Poly, ty: &Type) -> Outcome {
+        let less = |a: &Poly, b: &Poly| (b - a).plus(-1);
+        let negative = |value: &Poly| (-value).plus(-1);
+        // To an unsigned comparison, negative values are greater than all others.
+        let ordered = |a: &Poly, b: &Poly, fact: Poly| match *ty {
+            Type::U64 => vec![
+                vec![fact.clone(), a.clone()],
+                vec![fact, negative(b)],
+                vec![a.clone(), negative(b)],
+            ],
+            _ => vec![vec![fact]],
+        };
+        let (holds, fails) = match op {
+            BinaryOp::Less => (ordered(a, b, less(a, b)), ordered(b, a, a - b)),
+            BinaryOp::Equal => (
+                vec![vec![a - b, b - a]],
+                vec![vec![less(a, b)], vec![less(b, a)]],
+            ),
+            BinaryOp::Greater => return self.compare(BinaryOp::Less, b, a, ty),
+            BinaryOp::LessEqual => return self.compare(BinaryOp::Less, b, a, ty).negated(),
+            BinaryOp::GreaterEqual => return self.compare(BinaryOp::Less, a, b, ty).negated(),
+            _ => return self.compare(BinaryOp::Equal, a, b, ty).negated(),
+        };
+        let difference = a - b;
+        let doubt = self.doubt_in([&difference]);
+        let symbols = &self.survey.symbols;
+        let says_nothing = difference.as_atom().is_some_and(|atom| {
+            symbols[atom].host.is_none() && doubt != Doubt::None && *ty == Type::Bool
+        });
+        let guard = |mut cases: Vec<Case>| {
+            if says_nothing {
+                return Guard::unknown(doubt);
+            }
+            if cases.len() > 1 {
+                let facts = self.facts();
+                cases.retain(|case| symbols.is_possible(&[facts.as_slice(), case].concat()));
+            }
+            Guard::new(cases, doubt)
+        };
+        Outcome {
+            holds: guard(holds),
+            fails: guard(fails),
+        }
+    }
+
+    /// How far facts about these values fall short of saying which iterations they hold in.
+    pub(super) fn doubt_in<'p>(&self, polys: impl IntoIterator<Item = &'p Poly>) -> Doubt {
+        let symbols = &self.survey.symbols;
+        let doubts = symbols
+            .reachable(polys)
+            .into_iter()
+            .map(|atom| match symbols[atom].kind {
+                _ if symbols[atom].host.is_some() => Doubt::None,
+                Kind::Data => Doubt::Data,
+                Kind::Obscure | Kind::Remainder => Doubt::Index,
+                _ => Doubt::None,
+            });
+        doubts.max().unwrap_or_default()
+    }
+
+    /// Whether an expression that is not followed depends on an index, other than through memory.
+    pub(super) fn doubt_about(&self, expr: &Expr) -> Doubt {
+        match &expr.kind {
+            ExprKind::Element { .. } | ExprKind::Member { .. } => Doubt::Data,
+            ExprKind::Variable(variable) => {
+                match self.state.values.get(variable).map(|value| &**value) {
+                    Some(Value::Integer(value))
+                        if self.survey.symbols.depth([value]) > 0
+                            && self.doubt_in([value]) != Doubt::Data =>
+                    {
+                        Doubt::Index
+                    }
+                    _ => Doubt::Data,
+                }
+            }
+            _ => expr
+                .operands()
+                .into_iter()
+                .map(|operand| self.doubt_about(operand))
+                .fold(Doubt::Data, Doubt::max),
+        }
+    }
+}

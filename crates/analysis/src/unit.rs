@@ -1,0 +1,190 @@
+//! What is true of a whole source file's device code.
+
+use std::collections::BTreeSet;
+
+use accc_ir::{Callee, Expr, ExprKind, Module, RecordId, Stmt, StmtKind, Type, visit};
+
+use crate::effects::{self, Effects};
+use crate::region::compute_of;
+use crate::syntax::{self, Variables};
+
+pub struct Unit {
+    pub effects: Effects,
+    /// Some device code stores a pointer in memory, so the host's pointers may be out of date.
+    pub stores_pointers: bool,
+    /// What the file's functions do to records.
+    in_functions: Stores,
+    /// What all of its device code does to them.
+    everywhere: Stores,
+    /// Scalars in some data clause that some region assigns, so that the host's value may be out of date.
+    pub changed_on_device: Variables,
+}
+
+impl Unit {
+    pub fn of(module: &Module) -> Self {
+        let mut in_functions = Stores::default();
+        for (_, function) in module.functions.iter() {
+            in_functions.add(module, function.body.as_deref().unwrap_or_default());
+        }
+        let mut everywhere = in_functions.clone();
+        let mut changed = Variables::new();
+        for compute in module.constructs.iter().filter_map(compute_of) {
+            everywhere.add(module, &compute.body);
+            changed.extend(syntax::changed_variables(&compute.body));
+        }
+        let named = module
+            .constructs
+            .iter()
+            .flat_map(|construct| &construct.data)
+            .map(|item| item.variable);
+        let mapped: Variables = named
+            .filter(|variable| module.variables[*variable].ty.is_arithmetic())
+            .collect();
+        Self {
+            effects: Effects::of(module),
+            stores_pointers: everywhere.pointers,
+            in_functions,
+            changed_on_device: &changed & &mapped,
+            everywhere,
+        }
+    }
+
+    /// What a region's body, with the functions that it may call, does to records.
+    pub fn stores_of(&self, module: &Module, body: &[Stmt]) -> Stores {
+        let mut stores = if effects::callees(body).is_empty() {
+            Stores::default()
+        } else {
+            self.in_functions.clone()
+        };
+        stores.add(module, body);
+        stores
+    }
+
+    /// Whether device code may have changed this member since the host last saw it.
+    pub fn may_be_stale(&self, member: &Expr) -> bool {
+        matches!(&member.kind, ExprKind::Member { record, field } if matches!(record.ty, Type::Record(id) if self.everywhere.fields.contains(&(id, *field))))
+    }
+}
+
+/// The parts of records that code may change, by type.
+#[derive(Clone, Default)]
+pub struct Stores {
+    fields: BTreeSet<(RecordId, usize)>,
+    records: BTreeSet<RecordId>,
+    /// It may store a pointer somewhere other than in a pointer variable.
+    pub pointers: bool,
+    /// It calls a function whose body is in another file.
+    calls_unknown: bool,
+}
+
+impl Stores {
+    pub fn add(&mut self, module: &Module, block: &[Stmt]) {
+        let mut subscripted = BTreeSet::new();
+        visit::statements(block, &mut |stmt| match syntax::stored_place(stmt) {
+            Some(place)
+                if place.as_variable().is_some()
+                    && place.ty.is_pointer()
+                    && matches!(stmt.kind, StmtKind::Assign { .. }) => {}
+            Some(place) => self.place(module, place),
+            None => {}
+        });
+        visit::expressions(block, &mut |expr| match &expr.kind {
+            ExprKind::Element { base, .. } => drop(subscripted.insert(std::ptr::from_ref(&**base))),
+            // A pointer to a member may be used to reach its neighbours.
+            ExprKind::AddressOf(place) if !subscripted.contains(&std::ptr::from_ref(expr)) => {
+                if let ExprKind::Member { record, .. } = &place.kind {
+                    let is_contained = place.ty.is_aggregate();
+                    if is_contained {
+                        self.fields_of(module, place)
+                    } else {
+                        self.whole(module, &record.ty)
+                    }
+                }
+            }
+            ExprKind::Convert(operand)
+                if operand.ty.is_pointer()
+                    && expr.ty != Type::Bool
+                    && operand.as_int().is_none() =>
+            {
+                for pointee in [&operand.ty, &expr.ty]
+                    .into_iter()
+                    .filter_map(Type::element)
+                {
+                    self.whole(module, pointee);
+                }
+            }
+            ExprKind::Call {
+                callee: Callee::Function(id),
+                arguments,
+            } if module.functions[*id].body.is_none() => {
+                self.calls_unknown |= arguments
+                    .iter()
+                    .any(|argument| holds_pointer(module, &argument.ty));
+                let mut pointees = arguments
+                    .iter()
+                    .filter_map(|argument| argument.ty.element());
+                self.pointers |= pointees.any(|pointee| holds_pointer(module, pointee));
+            }
+            _ => {}
+        });
+    }
+
+    fn place(&mut self, module: &Module, place: &Expr) {
+        self.whole(module, &place.ty);
+        self.fields_of(module, place);
+    }
+
+    fn fields_of(&mut self, module: &Module, place: &Expr) {
+        if let ExprKind::Member { record, field } = &place.kind
+            && let Type::Record(id) = record.ty
+        {
+            self.fields.insert((id, *field));
+            if module.records[id].is_union {
+                self.whole(module, &record.ty);
+            }
+        }
+        match &place.kind {
+            ExprKind::Member { record: outer, .. }
+            | ExprKind::AddressOf(outer)
+            | ExprKind::Element { base: outer, .. } => {
+                let leaves_object =
+                    outer.ty.is_pointer() && !matches!(outer.kind, ExprKind::AddressOf(_));
+                if !leaves_object {
+                    self.fields_of(module, outer);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn whole(&mut self, module: &Module, ty: &Type) {
+        match ty {
+            Type::Pointer(_) => self.pointers = true,
+            Type::Array { element, .. } => self.whole(module, element),
+            Type::Record(id) if self.records.insert(*id) => {
+                module.records[*id]
+                    .fields
+                    .iter()
+                    .for_each(|field| self.whole(module, &field.ty));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn may_change(&self, record: RecordId, field: usize) -> bool {
+        self.calls_unknown
+            || self.records.contains(&record)
+            || self.fields.contains(&(record, field))
+    }
+}
+
+pub fn holds_pointer(module: &Module, ty: &Type) -> bool {
+    match ty {
+        Type::Array { element, .. } => holds_pointer(module, element),
+        Type::Record(id) => module.records[*id]
+            .fields
+            .iter()
+            .any(|field| holds_pointer(module, &field.ty)),
+        other => other.is_pointer(),
+    }
+}
