@@ -1,0 +1,137 @@
+//! Fortran's intrinsic operators.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{BinaryOp, Expr, Span, Type};
+
+use super::values::{Scalar, Value, binary, call, like, select, wrong_type};
+use crate::outline::scopes::Category::{Complex, Integer, Logical};
+
+/// The largest constant exponent that is written out as a product.
+const MAX_PRODUCT: u128 = 64;
+
+pub fn operation(operator: &str, left: Value, right: Value, span: Span) -> Result<Value> {
+    use BinaryOp::*;
+    let (op, takes_logicals) = match operator {
+        "+" => (Some(Add), false),
+        "-" => (Some(Subtract), false),
+        "*" => (Some(Multiply), false),
+        "/" => (Some(Divide), false),
+        "**" => (None, false),
+        "==" | ".eq." => (Some(Equal), false),
+        "/=" | ".ne." => (Some(NotEqual), false),
+        "<" | ".lt." => (Some(Less), false),
+        "<=" | ".le." => (Some(LessEqual), false),
+        ">" | ".gt." => (Some(Greater), false),
+        ">=" | ".ge." => (Some(GreaterEqual), false),
+        ".and." => (Some(And), true),
+        ".or." => (Some(Or), true),
+        ".eqv." => (Some(Equal), true),
+        ".neqv." => (Some(NotEqual), true),
+        _ => return Err(unsupported(span, format!("the operator `{operator}`"))),
+    };
+    let ty = left.ty.common(right.ty);
+    let orders_complex =
+        ty.category == Complex && matches!(op, Some(Less | LessEqual | Greater | GreaterEqual));
+    // Where gfortran accepts other operands, the program has defined the operator for them.
+    if orders_complex
+        || [&left, &right]
+            .iter()
+            .any(|side| (side.ty.category == Logical) != takes_logicals)
+    {
+        return Err(wrong_type(
+            span,
+            format!("the intrinsic operator `{operator}` does not take operands of these types"),
+        ));
+    }
+    Ok(match op {
+        None => power(left, right, span)?,
+        Some(op) if takes_logicals => {
+            Value::logical(binary(op, left.condition(), right.condition()))
+        }
+        Some(op) if op.is_comparison() => Value::logical(binary(op, left.to(ty), right.to(ty))),
+        Some(op) => Value::new(binary(op, left.to(ty), right.to(ty)), ty),
+    })
+}
+
+fn power(base: Value, exponent: Value, span: Span) -> Result<Value> {
+    let ty = base.ty.common(exponent.ty);
+    let expr = match exponent.expr.as_int() {
+        Some(count) if count.unsigned_abs() <= MAX_PRODUCT => {
+            let times = count.unsigned_abs() as usize;
+            let base = base.repeatable(times)?.to(ty);
+            let product = product(&base, times);
+            if count < 0 {
+                binary(BinaryOp::Divide, like(&base, 1), product)
+            } else {
+                product
+            }
+        }
+        _ if ty.category == Integer => {
+            integer_power(base.to(ty), exponent.repeatable(3)?.to(ty), span)?
+        }
+        _ => {
+            // Single precision cannot hold every integer exponent, nor so tell its parity.
+            let working = if exponent.ty.category == Integer {
+                ty.common(Scalar::DOUBLE)
+            } else {
+                ty
+            };
+            let name = if ty.category == Complex {
+                "cpow"
+            } else {
+                "pow"
+            };
+            call(
+                name,
+                vec![base.to(working), exponent.to(working)],
+                working.ir(),
+            )?
+        }
+    };
+    Ok(Value::new(expr, ty))
+}
+
+/// By repeated squaring, which the back end's compiler recovers from the equal halves.
+fn product(base: &Expr, times: usize) -> Expr {
+    match times {
+        0 => like(base, 1),
+        1 => base.clone(),
+        _ if times.is_multiple_of(2) => {
+            let half = product(base, times / 2);
+            binary(BinaryOp::Multiply, half.clone(), half)
+        }
+        _ => binary(BinaryOp::Multiply, product(base, times - 1), base.clone()),
+    }
+}
+
+fn integer_power(base: Expr, exponent: Expr, span: Span) -> Result<Expr> {
+    let ty = base.ty.clone();
+    let constant = |value| Expr::int(value, ty.clone(), span);
+    match base.as_int() {
+        Some(2) => {
+            let is_negative = binary(BinaryOp::Less, exponent.clone(), constant(0));
+            Ok(select(
+                is_negative,
+                constant(0),
+                binary(BinaryOp::ShiftLeft, constant(1), exponent),
+            ))
+        }
+        _ if ty == Type::I64 => Err(unsupported(
+            span,
+            "an `integer(8)` power with a variable exponent",
+        )),
+        _ => {
+            // A double holds the result with room to spare. It is at most a half for a negative
+            // exponent, unless it is 1 or -1, so moving it a quarter from zero corrects `pow`.
+            let arguments = vec![base.convert(&Type::F64), exponent.convert(&Type::F64)];
+            let real = call("pow", arguments, Type::F64)?;
+            let real = Value::new(real, Scalar::DOUBLE).repeatable(2)?.expr;
+            let quarter = call(
+                "copysign",
+                vec![Value::real(0.25, Scalar::DOUBLE, span).expr, real.clone()],
+                Type::F64,
+            )?;
+            Ok(binary(BinaryOp::Add, real, quarter).convert(&ty))
+        }
+    }
+}

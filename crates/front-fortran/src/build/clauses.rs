@@ -1,0 +1,231 @@
+//! Reads the arguments of clauses as Fortran.
+
+use accc_directive::{Language, Named, Result, Text, unsupported};
+use accc_ir::BinaryOp::{Add, Max, Multiply, Subtract};
+use accc_ir::{DataAction, DataItem, Dimension, Expr, Extent, Private, Range, Section, Span, Type};
+
+use super::Builder;
+use super::arrays::{Selection, upper_bound};
+use super::values::{Value, binary, wide, wide_constant, wrong_type};
+use super::variables::{element_count, is_strided};
+use crate::outline::scopes::{Category, Meaning};
+use crate::splice::Word;
+use crate::syntax::expression::{self, Argument, Kind};
+use crate::syntax::piece::Piece;
+
+pub struct Clauses<'b, 'a, 'r> {
+    builder: &'b mut Builder<'a, 'r>,
+    directive: Piece<'a>,
+}
+
+impl<'a, 'r> Builder<'a, 'r> {
+    /// For the directive at `index`.
+    pub(super) fn clauses(&mut self, index: usize) -> Clauses<'_, 'a, 'r> {
+        Clauses {
+            directive: self.outline.statements[index].text,
+            builder: self,
+        }
+    }
+}
+
+impl<'a> Clauses<'_, 'a, '_> {
+    fn piece(&self, text: &Text) -> Piece<'a> {
+        self.directive.slice(text.range.clone())
+    }
+
+    /// The value, or none if only gfortran can compute it: `present(x)`, `grid%queue`.
+    fn typed(&mut self, text: &Text) -> Result<Option<Value>> {
+        match self.builder.scalar(self.piece(text)) {
+            Err(fault) if fault.code == "unsupported" => Ok(None),
+            typed => typed.map(Some),
+        }
+    }
+
+    fn left_to_host(&mut self, text: &Text, word: fn(Vec<u8>) -> Word) -> Expr {
+        let word = word(self.piece(text).text().to_vec());
+        self.builder.host_value(text.text.clone(), word, text.span)
+    }
+
+    fn reference(&self, text: &Text) -> Result<(&'a str, Option<Vec<Argument<'a>>>)> {
+        if text.text.starts_with('/') {
+            return Err(unsupported(
+                text.span,
+                format!("the common block `{}` in a clause", text.text),
+            ));
+        }
+        match expression::parse(self.piece(text))?.kind {
+            Kind::Reference(name, subscripts) => Ok((name, subscripts)),
+            _ => Err(wrong_type(
+                text.span,
+                format!("`{}` is not a variable or an array section", text.text),
+            )),
+        }
+    }
+}
+
+impl Language for Clauses<'_, '_, '_> {
+    fn integer(&mut self, text: &Text) -> Result<Expr> {
+        match self.typed(text)? {
+            Some(value) if value.ty.category == Category::Integer => Ok(value.expr),
+            Some(_) => Err(wrong_type(
+                text.span,
+                format!("`{}` is not an integer", text.text),
+            )),
+            None => Ok(self.left_to_host(text, Word::Integer)),
+        }
+    }
+
+    fn condition(&mut self, text: &Text) -> Result<Expr> {
+        match self.typed(text)? {
+            // NVIDIA's compiler takes an integer too.
+            Some(value) if matches!(value.ty.category, Category::Logical | Category::Integer) => {
+                Ok(value.condition())
+            }
+            Some(_) => Err(wrong_type(
+                text.span,
+                format!("`{}` is not logical", text.text),
+            )),
+            None => Ok(self
+                .left_to_host(text, Word::Condition)
+                .convert(&Type::Bool)),
+        }
+    }
+
+    fn constant(&mut self, text: &Text) -> Result<i128> {
+        self.builder.constant(&expression::parse(self.piece(text))?)
+    }
+
+    fn data(&mut self, text: &Text, action: DataAction) -> Result<DataItem> {
+        let ((name, subscripts), span) = (self.reference(text)?, text.span);
+        let (variable, ty) = self.builder.variable(name, span)?;
+        let shape = &self.builder.module.variables[variable].shape;
+        let shown = match (&subscripts, shape.len()) {
+            (None, rank @ 1..) => format!("{name}({})", vec![":"; rank].join(",")),
+            _ => self.piece(text).code().replace(' ', ""),
+        };
+        let is_located = matches!(action, DataAction::Present | DataAction::DevicePointer);
+        let mut section = Section {
+            base: self.builder.module.place(variable, span).address(),
+            element_bytes: ty.bytes(),
+            ranges: Vec::new(),
+            extent: Extent::Exact,
+        };
+        if is_located && subscripts.is_none() && element_count(shape, span).is_none() {
+            section.extent = Extent::Unknown;
+        } else {
+            let part = self.builder.part(name, subscripts.as_deref(), span)?;
+            for (selection, dimension) in part.selections.into_iter().rev() {
+                section
+                    .ranges
+                    .push(range(selection, dimension, ty.bytes(), span)?);
+            }
+        }
+        Ok(DataItem {
+            action,
+            text: shown,
+            span,
+            variable,
+            is_direct: true,
+            section,
+            pointer: None,
+            implicit: false,
+        })
+    }
+
+    /// A section stands for its whole array, which costs memory and changes no result.
+    fn private(&mut self, text: &Text, initialised: bool) -> Result<Private> {
+        let ((name, subscripts), span) = (self.reference(text)?, text.span);
+        let (variable, _) = self.builder.variable(name, span)?;
+        if subscripts.is_some() {
+            self.builder.part(name, subscripts.as_deref(), span)?;
+        }
+        let count = element_count(&self.builder.module.variables[variable].shape, span);
+        let elements = match count {
+            _ if is_strided(&self.builder.entities[&variable].symbol) => {
+                return Err(unsupported(
+                    span,
+                    format!("a private copy of the assumed-shape array `{name}`"),
+                ));
+            }
+            None => {
+                return Err(unsupported(
+                    span,
+                    format!("a private copy of the assumed-size array `{name}`"),
+                ));
+            }
+            Some(count) => count
+                .as_int()
+                .is_none()
+                .then(|| (wide_constant(0, span), count)),
+        };
+        Ok(Private {
+            variable,
+            initialised,
+            elements,
+            span,
+        })
+    }
+
+    fn variable(&mut self, name: &Text) -> Result<Named> {
+        let (variable, scalar) = self.builder.variable(self.piece(name).code(), name.span)?;
+        let ty = self.builder.module.variables[variable].ty.clone();
+        Ok(Named {
+            variable,
+            ty,
+            is_logical: scalar.category == Category::Logical,
+        })
+    }
+
+    fn is_constant(&mut self, text: &Text) -> bool {
+        match self.builder.meaning(self.piece(text).code()) {
+            Meaning::Declared(entity) => entity.symbol.is_parameter,
+            meaning => matches!(meaning, Meaning::Constant(_)),
+        }
+    }
+}
+
+fn range(
+    selection: Selection,
+    dimension: Dimension,
+    element_bytes: u64,
+    span: Span,
+) -> Result<Range> {
+    let constant = |value| wide_constant(value, span);
+    let (first, count) = match selection {
+        Selection::One(index) => (wide(index), constant(1)),
+        Selection::Range { step, .. } if step.as_int() != Some(1) => {
+            return Err(unsupported(span, "a section with a stride in a clause"));
+        }
+        Selection::Range { start, end, .. } => {
+            let (start, end) = (wide(start), wide(end));
+            let is_whole =
+                start == dimension.lower && Some(&end) == upper_bound(&dimension).as_ref();
+            let count = dimension
+                .extent
+                .clone()
+                .filter(|_| is_whole)
+                .unwrap_or_else(|| {
+                    binary(
+                        Max,
+                        binary(Add, end, binary(Subtract, constant(1), start.clone())),
+                        constant(0),
+                    )
+                });
+            (start, count)
+        }
+    };
+    Ok(Range {
+        start: if first == dimension.lower {
+            constant(0)
+        } else {
+            binary(Subtract, first, dimension.lower)
+        },
+        count,
+        stride_bytes: binary(
+            Multiply,
+            dimension.stride,
+            Expr::int(element_bytes, Type::I64, span),
+        ),
+        holds_pointers: false,
+    })
+}

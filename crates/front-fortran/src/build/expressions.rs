@@ -1,0 +1,221 @@
+//! Types an expression, or one element of an array expression.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{BinaryOp, Expr, Span, Type, UnaryOp};
+use accc_source::Diagnostic;
+
+use super::Builder;
+use super::arithmetic::operation;
+use super::arrays::Axis;
+use super::values::{Scalar, Value, binary, unary, wrong_type};
+use crate::outline::scopes::{Category, Entity, Meaning};
+use crate::syntax::expression::{self, Argument, Expression, Kind, MAX_DEPTH};
+use crate::syntax::piece::Piece;
+
+impl<'a> Builder<'a, '_> {
+    pub(super) fn scalar(&mut self, text: Piece<'a>) -> Result<Value> {
+        self.value(&expression::parse(text)?, &[])
+    }
+
+    pub(super) fn integer(&mut self, expression: &Expression<'a>) -> Result<Expr> {
+        let value = self.value(expression, &[])?;
+        match value.ty.category {
+            Category::Integer => Ok(value.expr),
+            _ => Err(wrong_type(expression.span, "an integer is needed here")),
+        }
+    }
+
+    pub(super) fn constant(&mut self, expression: &Expression<'a>) -> Result<i128> {
+        let value = self.integer(expression)?.as_int();
+        value.ok_or_else(|| {
+            wrong_type(
+                expression.span,
+                "an integer constant that accc can evaluate is needed here",
+            )
+        })
+    }
+
+    /// The element that `axes` select; with none, the expression must be a scalar.
+    pub(super) fn value(&mut self, expression: &Expression<'a>, axes: &[Axis]) -> Result<Value> {
+        // The declarations that an expression needs are read from inside it, and count as well.
+        if self.expression_depth > MAX_DEPTH {
+            return Err(expression::too_deep(expression.span));
+        }
+        self.expression_depth += 1;
+        let value = self.value_of_kind(expression, axes);
+        self.expression_depth -= 1;
+        let mut value = value?;
+        value.expr.span = expression.span;
+        Ok(value)
+    }
+
+    fn value_of_kind(&mut self, expression: &Expression<'a>, axes: &[Axis]) -> Result<Value> {
+        let span = expression.span;
+        match &expression.kind {
+            Kind::Number(text) => self.number(*text),
+            Kind::Logical(value) => Ok(Value::logical(Expr::int(*value, Type::Bool, span))),
+            Kind::Complex(parts) => self.complex(parts),
+            Kind::Reference(name, arguments) => {
+                self.reference(name, arguments.as_deref(), axes, span)
+            }
+            Kind::Negate(operand) => prefixed(UnaryOp::Negate, self.value(operand, axes)?),
+            Kind::Not(operand) => prefixed(UnaryOp::Not, self.value(operand, axes)?),
+            Kind::Binary(operator, sides) => operation(
+                operator,
+                self.value(&sides[0], axes)?,
+                self.value(&sides[1], axes)?,
+                span,
+            ),
+        }
+    }
+
+    fn number(&mut self, mut text: Piece<'a>) -> Result<Value> {
+        let span = text.span();
+        let (digits, kind) = match text.until(b'_') {
+            Some(digits) => (
+                digits.code(),
+                Some(self.constant(&expression::parse(text)?)?),
+            ),
+            None => (text.code(), None),
+        };
+        if let Ok(value) = digits.parse::<u64>() {
+            return Ok(Value::integer(
+                value.into(),
+                Scalar::new(Category::Integer, kind.unwrap_or(4), span)?,
+                span,
+            ));
+        }
+        let ty = Scalar::new(
+            Category::Real,
+            kind.unwrap_or(if digits.contains('d') { 8 } else { 4 }),
+            span,
+        )?;
+        let decimal = digits.replace('d', "e");
+        let value = if ty.kind == 4 {
+            decimal.parse::<f32>().map(f64::from)
+        } else {
+            decimal.parse()
+        };
+        let value = value.map_err(|_| unsupported(span, format!("the constant `{digits}`")))?;
+        Ok(Value::real(value, ty, span))
+    }
+
+    fn complex(&mut self, [real, imaginary]: &[Expression<'a>; 2]) -> Result<Value> {
+        let (real, imaginary) = (self.value(real, &[])?, self.value(imaginary, &[])?);
+        let part = real
+            .ty
+            .common(imaginary.ty)
+            .common(Scalar::default_of(Category::Real))
+            .with(Category::Real);
+        let expr = binary(BinaryOp::MakeComplex, real.to(part), imaginary.to(part));
+        Ok(Value::new(expr, part.with(Category::Complex)))
+    }
+
+    pub(super) fn meaning(&self, name: &'a str) -> Meaning<'a> {
+        self.outline.scopes.look_up(self.scope, name)
+    }
+
+    /// What a name stands for where it must be a variable or a parameter of this file.
+    pub(super) fn entity(&self, name: &'a str, span: Span) -> Result<Entity<'a>> {
+        match self.meaning(name) {
+            Meaning::Declared(entity) | Meaning::Undeclared(entity) => match entity.symbol.unsupported {
+                Some(what) => Err(unsupported(span, format!("the {what} `{name}`"))),
+                None => Ok(entity),
+            },
+            Meaning::Constant(_) => Err(not_a_variable(name, span)),
+            Meaning::Unseen(place) => Err(unsupported(span, format!("`{name}`, which may come from {place},"))
+                .with_note("accc sees only the declarations in this file; `use …, only:` tells it which names a module gives")),
+        }
+    }
+
+    fn reference(
+        &mut self,
+        name: &'a str,
+        arguments: Option<&[Argument<'a>]>,
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Value> {
+        match (self.meaning(name), arguments) {
+            (Meaning::Constant(value), None) => {
+                return Ok(Value::integer(value.into(), Scalar::INTEGER, span));
+            }
+            (Meaning::Undeclared(_), Some(arguments)) => {
+                return self.intrinsic(name, arguments, axes, span);
+            }
+            (Meaning::Declared(Entity { name, symbol, .. }), Some(arguments))
+                if symbol.is_intrinsic =>
+            {
+                return self.intrinsic(name, arguments, axes, span);
+            }
+            (Meaning::Declared(Entity { symbol, .. }), Some(_))
+                if symbol.unsupported == Some("procedure") =>
+            {
+                return Err(unsupported_call(name, span));
+            }
+            _ => {}
+        }
+        let entity = self.entity(name, span)?;
+        match (entity.symbol.dimensions, arguments) {
+            (Some(_), _) => self.element(name, arguments, axes, span),
+            (None, Some(_)) => self
+                .declared_type(&entity, span)
+                .and(Err(unsupported_call(name, span))),
+            (None, None) if entity.symbol.is_parameter => self.parameter(&entity, span),
+            (None, None) => {
+                let (variable, ty) = self.variable(name, span)?;
+                Ok(Value::new(self.module.place(variable, span), ty))
+            }
+        }
+    }
+
+    fn parameter(&mut self, entity: &Entity<'a>, span: Span) -> Result<Value> {
+        if !self.parameters.contains_key(&entity.key()) {
+            let ty = self.declared_type(entity, span)?;
+            let text = entity
+                .symbol
+                .value
+                .ok_or_else(|| unsupported(span, format!("the parameter `{}`", entity.name)))?;
+            let value = self.in_scope(entity.scope, |this| this.scalar(text)?.repeatable(1));
+            let value = value.map_err(|fault| needed_by(fault, span))?;
+            self.parameters
+                .insert(entity.key(), Value::new(value.to(ty), ty));
+        }
+        let mut value = self.parameters[&entity.key()].clone();
+        value.expr.rewrite(&mut |part| part.span = span);
+        Ok(value)
+    }
+}
+
+fn prefixed(op: UnaryOp, operand: Value) -> Result<Value> {
+    match (op, operand.ty.category == Category::Logical) {
+        (UnaryOp::Not, true) => Ok(Value::logical(unary(op, operand.condition()))),
+        (UnaryOp::Negate, false) => Ok(Value::new(unary(op, operand.expr), operand.ty)),
+        _ => Err(wrong_type(
+            operand.expr.span,
+            "the intrinsic operator does not take an operand of this type",
+        )),
+    }
+}
+
+/// Moves a fault in a declaration to the use that made it matter.
+pub fn needed_by(mut fault: Diagnostic, user: Span) -> Diagnostic {
+    let declaration = std::mem::replace(&mut fault.span, user);
+    if fault.labels.is_empty() {
+        fault = fault.with_label(declaration, "in this declaration");
+    }
+    fault
+}
+
+pub fn unsupported_call(name: &str, span: Span) -> Diagnostic {
+    unsupported(
+        span,
+        format!("a call of `{name}` from a Fortran compute construct"),
+    )
+}
+
+pub fn not_a_variable(name: &str, span: Span) -> Diagnostic {
+    wrong_type(
+        span,
+        format!("`{name}` is a named constant, and a variable is needed here"),
+    )
+}

@@ -1,0 +1,359 @@
+//! The statements of a compute construct.
+
+use std::ops::Range;
+
+use accc_directive::{Directive, Kind, Result, attach_to_loop, unsupported};
+use accc_ir::{
+    BinaryOp, Block, Expr, Loop, LoopFacts, LoopTest, Span, Stmt, StmtKind, Type, VarId,
+};
+use accc_source::Diagnostic;
+
+use super::arithmetic::operation;
+use super::values::{Value, binary, like};
+use super::{Builder, Jump};
+use crate::outline::regions::{misplaced, unmatched_end};
+use crate::outline::scopes::Category;
+use crate::syntax::piece::Piece;
+use crate::syntax::statement::{Control, Form};
+
+/// The deepest nest of blocks, where each `else if` or `case` counts as one. Passes recurse on it.
+const MAX_BLOCK_DEPTH: usize = 250;
+
+pub fn counted_loop(
+    index: VarId,
+    [start, bound, step]: [Expr; 3],
+    body: Block,
+    span: Span,
+) -> Stmt {
+    let test = match step.as_int() {
+        Some(..0) => LoopTest::GreaterEqual,
+        Some(_) => LoopTest::LessEqual,
+        None => LoopTest::Towards,
+    };
+    let counted = Loop {
+        index,
+        start,
+        test,
+        bound,
+        step,
+        rereads_bound: false,
+        body,
+        directive: None,
+        facts: LoopFacts::default(),
+    };
+    Stmt::new(StmtKind::Loop(Box::new(counted)), span)
+}
+
+fn branch(condition: Expr, then: Block, otherwise: Block, span: Span) -> Block {
+    vec![Stmt::new(
+        StmtKind::If {
+            condition,
+            then,
+            otherwise,
+        },
+        span,
+    )]
+}
+
+fn in_region(span: Span, what: &str) -> Diagnostic {
+    unsupported(span, format!("{what} in a compute construct"))
+}
+
+impl<'a> Builder<'a, '_> {
+    /// Reports each statement that cannot be built, and leaves it out.
+    pub(super) fn block(&mut self, mut range: Range<usize>) -> Block {
+        let mut block = Vec::new();
+        self.block_depth += 1;
+        while !range.is_empty() {
+            let last = self.last_of(range.start);
+            match self.statement(range.start) {
+                Ok(statements) => block.extend(statements),
+                Err(fault) => self.report.push(fault),
+            }
+            range.start = last + 1;
+        }
+        self.block_depth -= 1;
+        block
+    }
+
+    /// The last statement of the construct, or of what the directive covers, that starts at `index`.
+    fn last_of(&self, index: usize) -> usize {
+        let statement = &self.outline.statements[index];
+        match statement.directive().filter(|directive| !directive.is_end) {
+            Some(directive) if directive.kind == Kind::Loop => {
+                let end = self.outline.loop_end(directive, index).unwrap_or(index);
+                self.outline.with_end_directive(end, &[Kind::Loop])
+            }
+            Some(directive) if directive.kind == Kind::Atomic => self.outline.with_end_directive(
+                index + self.atomic_assignments(directive, index).len(),
+                &[Kind::Atomic],
+            ),
+            _ => statement.end,
+        }
+    }
+
+    fn statement(&mut self, index: usize) -> Result<Block> {
+        let statement = &self.outline.statements[index];
+        if self.block_depth > MAX_BLOCK_DEPTH {
+            let message =
+                format!("blocks and branches are nested more than {MAX_BLOCK_DEPTH} deep here");
+            return Err(Diagnostic::error(
+                "too-complex",
+                statement.text.span(),
+                message,
+            ));
+        }
+        let mut block = self.form(&statement.form, index)?;
+        block.extend(self.label(index, Jump::Exit));
+        Ok(block)
+    }
+
+    fn form(&mut self, form: &Form<'a>, index: usize) -> Result<Block> {
+        let mut text = self.outline.statements[index].text;
+        let span = text.span();
+        match form {
+            Form::Assignment { target, value } => self.assignment(*target, *value),
+            Form::Guarded { condition, action } => Ok(branch(
+                self.scalar(*condition)?.condition(),
+                self.form(action, index)?,
+                Vec::new(),
+                span,
+            )),
+            Form::If(_) => self.branches(index, None),
+            Form::Select(selector) => self.select_case(*selector, index),
+            Form::Do { control, .. } => self.do_loop(control, index),
+            Form::Exit(name) => self.jump(index, *name, Jump::Exit),
+            Form::Cycle(name) => self.jump(index, *name, Jump::Cycle),
+            Form::Continue => Ok(Vec::new()),
+            Form::Directive(directive) => self.inner_directive(directive, index),
+            Form::Scoped { keyword, .. } => Err(in_region(span, &format!("`{keyword}`"))),
+            Form::Other { keyword: "!$", .. } => Err(in_region(span, "an OpenMP conditional line")),
+            Form::Other { keyword: "=>", .. } => Err(in_region(span, "pointer assignment")),
+            Form::Other { keyword, .. } => {
+                Err(in_region(span, &format!("a `{keyword}` statement")))
+            }
+            _ => Err(in_region(
+                span,
+                &format!("a `{}` statement", text.name().unwrap_or(text).code()),
+            )),
+        }
+    }
+
+    fn inner_directive(&mut self, directive: &Directive, index: usize) -> Result<Block> {
+        match directive.kind {
+            _ if directive.is_end => Err(unmatched_end(directive)),
+            Kind::Loop => self.directed_loop(directive, index),
+            Kind::Atomic => self.atomic(directive, index),
+            _ => Err(misplaced(
+                directive.span,
+                format!(
+                    "`{}` is not allowed inside a compute construct",
+                    directive.name
+                ),
+            )),
+        }
+    }
+
+    /// The loop after the directive at `index`.
+    pub(super) fn directed_loop(&mut self, directive: &Directive, index: usize) -> Result<Block> {
+        self.outline.loop_end(directive, index)?;
+        let clauses = directive.loop_directive(&mut self.clauses(index))?;
+        let mut block = self.statement(index + 1)?;
+        let counted = block
+            .iter_mut()
+            .find_map(|statement| match &mut statement.kind {
+                StmtKind::Loop(counted) => Some(counted),
+                _ => None,
+            });
+        // After a fault, an inner loop may be missing.
+        if let Some(counted) = counted.filter(|_| !self.report.has_errors()) {
+            attach_to_loop(clauses, counted)?;
+        }
+        Ok(block)
+    }
+
+    fn do_loop(&mut self, control: &Control<'a>, first: usize) -> Result<Block> {
+        let statement = &self.outline.statements[first];
+        let span = statement.text.span();
+        let condition = match *control {
+            Control::Counted {
+                index,
+                start,
+                bound,
+                step,
+            } => return self.counted(index, [Some(start), Some(bound), step], first),
+            Control::While(condition) => self.scalar(condition)?.condition(),
+            Control::Forever => Expr::int(true, Type::Bool, span),
+            Control::Concurrent => return Err(unsupported(span, "`do concurrent`")),
+        };
+        Ok(vec![Stmt::new(
+            StmtKind::While {
+                condition,
+                body: self.loop_body(first),
+            },
+            span,
+        )])
+    }
+
+    fn counted(
+        &mut self,
+        name: Piece<'a>,
+        control: [Option<Piece<'a>>; 3],
+        first: usize,
+    ) -> Result<Block> {
+        let (index, ty) = self.variable(name.code(), name.span())?;
+        if ty.category != Category::Integer {
+            return Err(unsupported(
+                name.span(),
+                format!("the loop index `{}`, which is no integer,", name.code()),
+            ));
+        }
+        let mut block = Vec::new();
+        let one = like(&self.module.place(index, name.span()), 1);
+        let [start, bound, step] = control.map(|text| {
+            let Some(text) = text else {
+                return Ok(one.clone());
+            };
+            let value = self.scalar(text)?.to(ty);
+            Ok(if value.mentions(index) {
+                self.saved("bound", value, &mut block)
+            } else {
+                value
+            })
+        });
+        let control = [start?, bound?, step?];
+        block.push(counted_loop(
+            index,
+            control,
+            self.loop_body(first),
+            self.outline.statements[first].text.span(),
+        ));
+        Ok(block)
+    }
+
+    fn loop_body(&mut self, first: usize) -> Block {
+        let end = self.outline.statements[first].end;
+        // A labelled loop may end on a statement of its body.
+        let is_in_body = !matches!(self.outline.statements[end].form, Form::End);
+        let mut body = self.block(first + 1..end + usize::from(is_in_body));
+        body.extend(self.label(first, Jump::Cycle));
+        body
+    }
+
+    /// A local that holds the value as it is now.
+    fn saved(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
+        let variable = self.module.new_local(name, value.ty.clone(), value.span);
+        let local = self.module.place(variable, value.span);
+        block.extend([
+            Stmt::declare(variable, value.span),
+            Stmt::assign(local.clone(), value),
+        ]);
+        local
+    }
+
+    fn select_case(&mut self, selector: Piece<'a>, index: usize) -> Result<Block> {
+        let first_case = self.outline.statements[index].next_branch;
+        if first_case > index + 1 {
+            let span = self.outline.statements[index + 1].line.span;
+            return Err(misplaced(
+                span,
+                "nothing may come between `select case` and its first `case`",
+            ));
+        }
+        let mut block = Vec::new();
+        let selector = self.scalar(selector)?;
+        let selector = Value {
+            expr: self.saved("selector", selector.expr, &mut block),
+            ..selector
+        };
+        block.extend(self.branches(first_case, Some(&selector))?);
+        Ok(block)
+    }
+
+    /// The branches of an `if` or a `select case` from `index` on, as nested conditions.
+    fn branches(&mut self, mut index: usize, selector: Option<&Value>) -> Result<Block> {
+        let (mut tested, mut otherwise) = (Vec::new(), Vec::new());
+        while let statement = &self.outline.statements[index]
+            && statement.next_branch > index
+        {
+            let condition = match (&statement.form, selector) {
+                (Form::If(condition) | Form::Else(Some(condition)), _) => {
+                    Some(self.scalar(*condition)?.condition())
+                }
+                (Form::Case(Some(values)), Some(selector)) => {
+                    Some(self.matches_any(selector, &values.split(b','))?)
+                }
+                _ => None,
+            };
+            self.block_depth += tested.len();
+            let block = self.block(index + 1..statement.next_branch);
+            self.block_depth -= tested.len();
+            match condition {
+                Some(condition) => tested.push((condition, block, statement.text.span())),
+                None => otherwise = block,
+            }
+            index = statement.next_branch;
+        }
+        Ok(tested
+            .into_iter()
+            .rfold(otherwise, |rest, (condition, then, span)| {
+                branch(condition, then, rest, span)
+            }))
+    }
+
+    fn matches_any(&mut self, selector: &Value, cases: &[Piece<'a>]) -> Result<Expr> {
+        let mut upper = match cases {
+            [] => return Ok(Expr::int(false, Type::Bool, selector.expr.span)),
+            [case] => *case,
+            _ => {
+                let (front, back) = cases.split_at(cases.len() / 2);
+                return Ok(binary(
+                    BinaryOp::Or,
+                    self.matches_any(selector, front)?,
+                    self.matches_any(selector, back)?,
+                ));
+            }
+        };
+        let mut compare = |operator, limit: Piece<'a>| match limit.is_empty() {
+            true => Ok(Expr::int(true, Type::Bool, limit.span())),
+            false => operation(
+                operator,
+                selector.clone(),
+                self.scalar(limit)?,
+                limit.span(),
+            )
+            .map(Value::condition),
+        };
+        match upper.until(b':') {
+            Some(lower) => Ok(binary(
+                BinaryOp::And,
+                compare(">=", lower)?,
+                compare("<=", upper)?,
+            )),
+            None if selector.ty.category == Category::Logical => compare(".eqv.", upper),
+            None => compare("==", upper),
+        }
+    }
+
+    fn jump(&mut self, index: usize, name: Option<&str>, jump: Jump) -> Result<Block> {
+        let span = self.outline.statements[index].text.span();
+        let construct = self
+            .outline
+            .jump_construct(index, name)
+            .ok_or_else(|| in_region(span, "this jump"))?;
+        let label = *self
+            .labels
+            .entry((construct, jump))
+            .or_insert_with(|| self.module.new_label());
+        Ok(vec![Stmt::new(StmtKind::Goto(label), span)])
+    }
+
+    /// The label of the construct that starts at `first`, if anything jumps to it.
+    fn label(&mut self, first: usize, jump: Jump) -> Option<Stmt> {
+        let end = &self.outline.statements[self.outline.statements[first].end];
+        Some(Stmt::new(
+            StmtKind::Label(self.labels.remove(&(first, jump))?),
+            end.text.span(),
+        ))
+    }
+}

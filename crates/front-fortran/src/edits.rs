@@ -1,0 +1,147 @@
+//! Decides where the splice changes the user's text.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use accc_directive::Kind;
+use accc_ir::Module;
+use accc_source::{SourceMap, Span};
+
+use crate::build::host_variable;
+use crate::outline::regions::Region;
+use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
+use crate::outline::{Outline, Statement};
+use crate::splice::{Edit, HostVariable, Insertion};
+use crate::syntax::lines::LineKind;
+use crate::syntax::statement::Form;
+
+/// How the names of the library's routines that wait for a queue, or test one, start.
+const WAITING_ROUTINES: [&str; 3] = ["acc_wait", "acc_async_wait", "acc_async_test"];
+
+/// In source order. `module` has a construct for each region.
+pub fn plan<'a>(
+    outline: &Outline<'a>,
+    regions: &[Region<'a>],
+    module: &Module,
+    map: &SourceMap,
+) -> Vec<Edit> {
+    let start = |index: usize| outline.statements[index].line.span.range().start;
+    let mut edits = Vec::new();
+    let mut waits: Vec<usize> = (0..outline.statements.len())
+        .filter(|&index| calls_wait(outline, index, map))
+        .collect();
+    for (construct, region) in regions.iter().enumerate() {
+        let mut replace = |first, last, insertion| {
+            edits.push(Edit {
+                replaces: start(first)..resume(outline, last, map),
+                insertion,
+            })
+        };
+        if region.directive.kind == Kind::Data {
+            replace(region.first, region.first, Insertion::Call(construct));
+            replace(region.last, region.last, Insertion::EndData(construct));
+        } else {
+            replace(region.first, region.last, Insertion::Call(construct));
+        }
+        if module.constructs[construct].waits.is_some() {
+            waits.push(region.first);
+        }
+    }
+    let mut passed = HashMap::new();
+    for index in waits {
+        let Some(scope) = outline.statements[index].scope else {
+            continue;
+        };
+        let variables = passed
+            .entry(scope)
+            .or_insert_with(|| passed_variables(outline, scope));
+        if !variables.is_empty() {
+            edits.push(Edit {
+                replaces: start(index)..start(index),
+                insertion: Insertion::Escape(variables.clone()),
+            });
+        }
+    }
+    edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
+    edits
+}
+
+/// Where the user's text goes on after a statement: at the next on its line, or else on the next line.
+fn resume(outline: &Outline, last: usize, map: &SourceMap) -> usize {
+    let end = outline.statements[last].line.span.range().end;
+    let line_end = map.line_of(Span::new(end - 1..end)).range().end;
+    let next = outline
+        .statements
+        .get(last + 1)
+        .map(|next| next.line.span.range().start);
+    next.map_or(line_end, |next| next.clamp(end, line_end))
+}
+
+/// Whether the statement calls a waiting routine, and others can be put just before it.
+fn calls_wait(outline: &Outline, index: usize, map: &SourceMap) -> bool {
+    let Statement {
+        line, text, form, ..
+    } = &outline.statements[index];
+    let before = map.line_of(line.span).range().start..line.span.range().start;
+    line.kind == LineKind::Code
+        && !matches!(form, Form::Specification | Form::Else(_) | Form::Case(_))
+        && text.names().any(|name| {
+            WAITING_ROUTINES
+                .iter()
+                .any(|routine| name.starts_with(routine))
+        })
+        && map.text()[before].trim_ascii().is_empty()
+}
+
+/// The variables that a procedure may have queued a transfer into: those of this procedure and
+/// its host that are arrays or are named in a call. A module's variables escape in any case.
+fn passed_variables<'a>(outline: &Outline<'a>, scope: ScopeId<'a>) -> Vec<HostVariable> {
+    let scopes = &outline.scopes;
+    let owners: Vec<_> = scopes
+        .chain(scope)
+        .take_while(|&outer| scopes.all[outer].kind != ScopeKind::Module)
+        .collect();
+    let Some(&outermost) = owners.last() else {
+        return Vec::new();
+    };
+    let (mut in_calls, mut applied) = (HashSet::new(), HashSet::new());
+    for statement in &outline.statements[scopes.all[outermost].statements.clone()] {
+        let code = statement.text.code();
+        let with_arguments = statement
+            .text
+            .name_ranges()
+            .filter(|name| code[name.end..].trim_start().starts_with('('));
+        applied.extend(with_arguments.map(|name| &code[name]));
+        if matches!(
+            statement.form.action(),
+            Form::Other {
+                keyword: "call",
+                ..
+            }
+        ) {
+            in_calls.extend(statement.text.names());
+        }
+    }
+    let names: BTreeSet<_> = owners
+        .iter()
+        .flat_map(|&owner| scopes.all[owner].symbols.keys().copied())
+        .collect();
+    let variable = |name| {
+        let Meaning::Declared(entity) = scopes.look_up(scope, name) else {
+            return None;
+        };
+        let symbol = entity.symbol;
+        let is_data =
+            matches!(
+                scopes.type_spec(&entity)?,
+                TypeSpec::Intrinsic(..) | TypeSpec::Derived
+            ) && !(symbol.is_parameter || symbol.is_intrinsic || symbol.unsupported.is_some());
+        let is_passed = match symbol.dimensions {
+            Some(dimensions) => dimensions.code() != "..",
+            // A typed name may be a function, and an untyped dummy argument a subroutine.
+            None => symbol.ty.is_some() && in_calls.contains(name) && !applied.contains(name),
+        };
+        (is_data && is_passed && owners.contains(&entity.scope))
+            .then(|| host_variable(name, &symbol))
+    };
+    names.into_iter().filter_map(variable).collect()
+}

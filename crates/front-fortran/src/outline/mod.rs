@@ -1,0 +1,446 @@
+//! The outline of a file: each statement with its form, its scope and the construct around it.
+//!
+//! gfortran has judged the program valid, so nothing here refuses host code. What is not
+//! understood becomes a statement that may read every name in it.
+
+mod declarations;
+pub mod flow;
+mod libraries;
+pub mod liveness;
+pub mod regions;
+pub mod scopes;
+
+use accc_directive::{Directive, unsupported};
+use accc_ir::Notation;
+use accc_source::Report;
+
+use crate::syntax::lines::{Line, LineKind};
+use crate::syntax::piece::Piece;
+use crate::syntax::statement::{self, Form};
+use scopes::{Meaning, Scope, ScopeId, ScopeKind, Scopes};
+
+#[derive(Debug)]
+pub struct Statement<'a> {
+    pub line: &'a Line,
+    /// Without the label and the construct's name.
+    pub text: Piece<'a>,
+    pub label: Option<u32>,
+    pub name: Option<&'a str>,
+    pub form: Form<'a>,
+    /// None between program units.
+    pub scope: Option<ScopeId<'a>>,
+    /// The statement that opens the block holding this one: a `do`, an `else`, a `case`.
+    pub block: Option<usize>,
+    /// For a construct or one of its branches: the next branch, or else the end.
+    pub next_branch: usize,
+    /// For a construct or one of its branches: the construct's last statement.
+    pub end: usize,
+}
+
+impl Statement<'_> {
+    pub fn directive(&self) -> Option<&Directive> {
+        match &self.form {
+            Form::Directive(directive) => Some(directive),
+            _ => None,
+        }
+    }
+}
+
+/// Statements are named by their index.
+#[derive(Debug, Default)]
+pub struct Outline<'a> {
+    pub statements: Vec<Statement<'a>>,
+    pub scopes: Scopes<'a>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(lines: &'a [Line], report: &mut Report) -> Self {
+        let mut walk = Walk::default();
+        for line in lines {
+            walk.line(line, report);
+        }
+        while !walk.units.is_empty() {
+            walk.close_unit(lines.len() - 1);
+        }
+        walk.outline
+    }
+}
+
+const SUBMODULE_PARENT: &str = "the submodule's parent";
+
+/// A program unit or procedure whose `end` is yet to come.
+struct OpenUnit<'a> {
+    scope: ScopeId<'a>,
+    has_executed: bool,
+    has_contains: bool,
+}
+
+/// A construct whose end is yet to come.
+struct OpenConstruct<'a> {
+    /// Its first statement, and then each `else` or `case`.
+    branches: Vec<usize>,
+    last_label: Option<u32>,
+    scope: ScopeId<'a>,
+}
+
+#[derive(Default)]
+struct Walk<'a> {
+    outline: Outline<'a>,
+    units: Vec<OpenUnit<'a>>,
+    constructs: Vec<OpenConstruct<'a>>,
+    interface_depth: usize,
+    in_type_definition: bool,
+}
+
+impl<'a> Walk<'a> {
+    fn scope(&self) -> Option<ScopeId<'a>> {
+        self.constructs
+            .last()
+            .map(|open| open.scope)
+            .or(self.units.last().map(|unit| unit.scope))
+    }
+
+    fn line(&mut self, line: &'a Line, report: &mut Report) {
+        let index = self.outline.statements.len();
+        let mut text = Piece::whole(line);
+        let (label, name) = match line.kind {
+            LineKind::Code => (text.number(), statement::construct_name(&mut text)),
+            _ => (None, None),
+        };
+        let form = match line.kind {
+            LineKind::Code => self.code(text),
+            LineKind::OpenMpOnly => Form::Other {
+                keyword: "!$",
+                targets: Vec::new(),
+            },
+            LineKind::OpenAccOnly => {
+                report.push(unsupported(line.span, "the `!@acc` sentinel"));
+                Form::Specification
+            }
+            LineKind::Directive => {
+                match Directive::parse(&line.text, Notation::Fortran, line.span, &|range| {
+                    line.locate(range)
+                }) {
+                    Ok(directive) => Form::Directive(Box::new(directive)),
+                    Err(fault) => {
+                        report.push(fault);
+                        Form::Specification
+                    }
+                }
+            }
+        };
+        let block = self
+            .constructs
+            .last()
+            .and_then(|open| open.branches.last().copied());
+        let scope = self.scope();
+        let statement = Statement {
+            line,
+            text,
+            label,
+            name,
+            form,
+            scope,
+            block,
+            next_branch: index,
+            end: index,
+        };
+        self.note_mentions(&statement);
+        self.outline.statements.push(statement);
+        self.nest(index);
+    }
+
+    fn note_mentions(&mut self, statement: &Statement<'a>) {
+        let Some(unit) = self.units.last_mut() else {
+            return;
+        };
+        let scope = &mut self.outline.scopes.all[unit.scope];
+        match statement.form {
+            Form::Specification | Form::Directive(_) | Form::Other { keyword: "!$", .. } => return,
+            Form::Other {
+                keyword: "assign", ..
+            } => scope.has_unknown_flow = true,
+            _ => {}
+        }
+        unit.has_executed = true;
+        scope.mentioned.extend(statement.text.names());
+    }
+
+    fn code(&mut self, text: Piece<'a>) -> Form<'a> {
+        let assignment = statement::assignment(text);
+        if assignment.is_none() && (self.nested_definition(text) || self.unit_boundary(text)) {
+            return Form::Specification;
+        }
+        let scope = self.scope().unwrap_or_else(|| self.open_main_program());
+        if let Some(form) = assignment {
+            return if self.statement_function(&form, scope) {
+                Form::Specification
+            } else {
+                form
+            };
+        }
+        if self.is_type_guard(text) {
+            return Form::Case(None);
+        }
+        if self.open_definition(text, scope)
+            || declarations::specification(&mut self.outline.scopes, scope, text)
+        {
+            return Form::Specification;
+        }
+        statement::executable(text)
+    }
+
+    /// Passes over interface blocks and type definitions, whose declarations are their own.
+    fn nested_definition(&mut self, mut text: Piece<'a>) -> bool {
+        if self.in_type_definition {
+            self.in_type_definition = !text.keyword("end type");
+            return true;
+        }
+        if self.interface_depth == 0 {
+            return false;
+        }
+        if text.keyword("end interface") {
+            self.interface_depth -= 1;
+        } else if text
+            .any_keyword(&["interface", "abstract interface"])
+            .is_some()
+        {
+            self.interface_depth += 1;
+        } else if self.interface_depth == 1
+            && let (Some((name, _)), Some(scope)) =
+                (declarations::procedure_heading(text), self.scope())
+        {
+            self.outline.scopes.all[scope].declare_unsupported(name, "procedure");
+        }
+        true
+    }
+
+    fn open_definition(&mut self, mut text: Piece<'a>, scope: ScopeId<'a>) -> bool {
+        let scope = &mut self.outline.scopes.all[scope];
+        match text.any_keyword(&["interface", "abstract interface", "type"]) {
+            Some("type") if !text.code().starts_with('(') => {
+                self.in_type_definition = true;
+                if text.until(b':').is_some() {
+                    text.eat(":");
+                }
+                text.name()
+                    .into_iter()
+                    .for_each(|name| scope.declare_unsupported(name, "derived type"));
+            }
+            Some("type") | None => return false,
+            Some(_) => {
+                self.interface_depth = 1;
+                if let Some(name) = text.name().filter(|_| text.is_empty()) {
+                    scope.declare_unsupported(name, "procedure");
+                }
+            }
+        }
+        true
+    }
+
+    /// `f(x) = …` before the first executable statement defines a function, unless `f` is an array.
+    fn statement_function(&mut self, form: &Form<'a>, scope: ScopeId<'a>) -> bool {
+        let (&Form::Assignment { mut target, value }, Some(unit)) = (form, self.units.last())
+        else {
+            return false;
+        };
+        let (false, Some(name), Some(arguments)) =
+            (unit.has_executed, target.name(), target.group())
+        else {
+            return false;
+        };
+        if !target.is_empty() || arguments.code().contains(':') {
+            return false;
+        }
+        let scopes = &mut self.outline.scopes;
+        let meaning = scopes.look_up(scope, name.code());
+        if matches!(&meaning, Meaning::Declared(entity) if entity.symbol.dimensions.is_some()) {
+            return false;
+        }
+        scopes.all[scope].read_unseen.extend(value.names());
+        if matches!(meaning, Meaning::Unseen(_)) {
+            return false;
+        }
+        scopes.all[scope].declare_unsupported(name, "statement function");
+        true
+    }
+
+    fn is_type_guard(&self, mut text: Piece<'a>) -> bool {
+        let first = self
+            .constructs
+            .last()
+            .map(|open| &self.outline.statements[open.branches[0]].form);
+        matches!(
+            first,
+            Some(Form::Scoped {
+                keyword: "select type" | "select rank",
+                ..
+            })
+        ) && text
+            .any_keyword(&["type is", "class is", "class default", "rank"])
+            .is_some()
+    }
+
+    /// Handles a statement that starts, divides or ends a program unit or procedure.
+    fn unit_boundary(&mut self, text: Piece<'a>) -> bool {
+        const ENDS: &[&str] = &[
+            "end subroutine",
+            "end function",
+            "end program",
+            "end module",
+            "end submodule",
+            "end procedure",
+        ];
+        let mut rest = text;
+        let ends_block_data = self.constructs.is_empty() && { text }.keyword("end block data");
+        if text.code() == "end" || ends_block_data || rest.any_keyword(ENDS).is_some() {
+            self.close_unit(self.outline.statements.len());
+            return true;
+        }
+        match self.units.last_mut() {
+            Some(unit) if text.code() == "contains" => unit.has_contains = true,
+            Some(unit) if !unit.has_contains => return false,
+            _ => return self.heading(text),
+        }
+        true
+    }
+
+    fn heading(&mut self, mut text: Piece<'a>) -> bool {
+        if let Some((name, scope)) = declarations::procedure_heading(text) {
+            if let Some(parent) = self.scope() {
+                self.outline.scopes.all[parent].declare_unsupported(name, "procedure");
+            }
+            self.open_unit(scope);
+            return true;
+        }
+        let keywords: &[_] = match self.units.is_empty() {
+            true => &["module", "submodule", "program", "block data"],
+            false => &["module procedure"],
+        };
+        let (kind, hidden) = match text.any_keyword(keywords) {
+            Some("program") => (ScopeKind::Program, None),
+            Some("submodule") => (ScopeKind::Module, Some(SUBMODULE_PARENT)),
+            Some("module procedure") => (ScopeKind::Procedure, Some("the procedure's interface")),
+            Some(_) => (ScopeKind::Module, None),
+            None => return false,
+        };
+        text.group();
+        let name = text.name().map_or("", Piece::code);
+        self.open_unit(Scope {
+            kind,
+            name,
+            hidden,
+            ..Scope::default()
+        });
+        true
+    }
+
+    fn open_main_program(&mut self) -> ScopeId<'a> {
+        self.open_unit(Scope {
+            kind: ScopeKind::Program,
+            name: "main",
+            ..Scope::default()
+        })
+    }
+
+    fn open_unit(&mut self, scope: Scope<'a>) -> ScopeId<'a> {
+        let start = self.outline.statements.len();
+        let scope = Scope {
+            parent: self.scope(),
+            statements: start..start,
+            ..scope
+        };
+        let scope = self.outline.scopes.all.add(scope);
+        self.units.push(OpenUnit {
+            scope,
+            has_executed: false,
+            has_contains: false,
+        });
+        scope
+    }
+
+    fn close_unit(&mut self, end: usize) {
+        let Some(unit) = self.units.pop() else { return };
+        let is_unbalanced = !self.constructs.is_empty();
+        while !self.constructs.is_empty() {
+            self.close_construct(self.outline.statements.len() - 1);
+        }
+        let scope = &mut self.outline.scopes.all[unit.scope];
+        scope.statements.end = end;
+        scope.has_unknown_flow |= is_unbalanced;
+        if scope.kind == ScopeKind::Module && scope.hidden != Some(SUBMODULE_PARENT) {
+            self.outline.scopes.modules.insert(scope.name, unit.scope);
+        }
+    }
+
+    /// Opens, continues or closes the constructs that the statement belongs to.
+    fn nest(&mut self, index: usize) {
+        let statement = &self.outline.statements[index];
+        let (Some(scope), label) = (statement.scope, statement.label) else {
+            return;
+        };
+        let open = |last_label, scope| OpenConstruct {
+            branches: vec![index],
+            last_label,
+            scope,
+        };
+        match statement.form {
+            Form::If(_) | Form::Select(_) => self.constructs.push(open(None, scope)),
+            Form::Do { last_label, .. } => self.constructs.push(open(last_label, scope)),
+            Form::Scoped { associations, .. } => {
+                let inner = self.construct_scope(scope, associations);
+                self.constructs.push(open(None, inner));
+            }
+            Form::Else(_) | Form::Case(_) => {
+                self.constructs
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|open| open.branches.push(index));
+            }
+            Form::End => self.close_construct(index),
+            _ => {}
+        }
+        while label.is_some()
+            && self
+                .constructs
+                .last()
+                .is_some_and(|open| open.last_label == label)
+        {
+            self.close_construct(index);
+        }
+    }
+
+    fn construct_scope(
+        &mut self,
+        parent: ScopeId<'a>,
+        associations: Option<Piece<'a>>,
+    ) -> ScopeId<'a> {
+        let mut scope = Scope {
+            kind: ScopeKind::Construct,
+            parent: Some(parent),
+            ..Scope::default()
+        };
+        let scopes = &mut self.outline.scopes;
+        let unit = scopes.unit(parent);
+        for mut association in associations.iter().flat_map(|list| list.split(b',')) {
+            scopes.all[unit].read_unseen.extend(association.names());
+            association
+                .name()
+                .into_iter()
+                .for_each(|name| scope.declare_unsupported(name, "associate name"));
+        }
+        scopes.all.add(scope)
+    }
+
+    fn close_construct(&mut self, end: usize) {
+        let Some(open) = self.constructs.pop() else {
+            return;
+        };
+        let mut next_branch = end;
+        for &branch in open.branches.iter().rev() {
+            let statement = &mut self.outline.statements[branch];
+            (statement.next_branch, statement.end) = (next_branch, end);
+            next_branch = branch;
+        }
+    }
+}

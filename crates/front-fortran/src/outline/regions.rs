@@ -1,0 +1,189 @@
+//! Pairs the directives in host code with their ends.
+
+use std::ops::Range;
+
+use accc_directive::{Directive, Kind, Result, unsupported};
+use accc_source::{Diagnostic, Span};
+
+use super::scopes::{ScopeId, ScopeKind};
+use super::{Outline, Statement};
+use crate::syntax::statement::{Control, Form};
+
+/// A directive in host code, with all that it covers.
+#[derive(Debug)]
+pub struct Region<'a> {
+    pub directive: &'a Directive,
+    pub scope: ScopeId<'a>,
+    /// The directive's statement.
+    pub first: usize,
+    /// Its `end` directive, the end of its loop, or the directive itself.
+    pub last: usize,
+    /// The `data` regions around it.
+    pub enclosing_data: Vec<usize>,
+}
+
+impl Region<'_> {
+    pub fn is_compute(&self) -> bool {
+        matches!(self.directive.kind, Kind::Compute(_) | Kind::Combined(_))
+    }
+
+    pub fn statements(&self) -> Range<usize> {
+        self.first..self.last + 1
+    }
+}
+
+pub fn misplaced(span: Span, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("misplaced-directive", span, message)
+}
+
+pub fn unmatched_end(end: &Directive) -> Diagnostic {
+    misplaced(
+        end.span,
+        format!("this `end {0}` closes no `{0}` directive", end.name),
+    )
+}
+
+fn missing_end(directive: &Directive) -> Diagnostic {
+    let message = format!(
+        "this `{0}` has no `end {0}` in the same block",
+        directive.name
+    );
+    misplaced(directive.span, message)
+}
+
+impl<'a> Outline<'a> {
+    /// In source order.
+    pub fn regions(&'a self) -> Result<Vec<Region<'a>>> {
+        let mut regions: Vec<Region> = Vec::new();
+        let mut open_data: Vec<usize> = Vec::new();
+        let mut next = 0;
+        while let Some(statement) = self.statements.get(next) {
+            let first = next;
+            next += 1;
+            let Some(directive) = statement.directive() else {
+                continue;
+            };
+            if directive.is_end {
+                let open = open_data.pop().filter(|_| directive.kind == Kind::Data);
+                let region = &mut regions[open.ok_or_else(|| unmatched_end(directive))?];
+                self.check_same_block(region.directive, region.first, first)?;
+                region.last = first;
+                continue;
+            }
+            let last = self.last_statement(directive, first)?;
+            let scope = self.executable_scope(statement, directive)?;
+            regions.push(Region {
+                directive,
+                scope,
+                first,
+                last,
+                enclosing_data: open_data.clone(),
+            });
+            if directive.kind == Kind::Data {
+                open_data.push(regions.len() - 1);
+            }
+            next = last + 1;
+        }
+        match open_data.pop() {
+            Some(open) => Err(missing_end(regions[open].directive)),
+            None => Ok(regions),
+        }
+    }
+
+    fn executable_scope(
+        &self,
+        statement: &Statement<'a>,
+        directive: &Directive,
+    ) -> Result<ScopeId<'a>> {
+        statement
+            .scope
+            .filter(|&scope| self.scopes.all[scope].kind != ScopeKind::Module)
+            .ok_or_else(|| {
+                misplaced(
+                    directive.span,
+                    format!("`{}` must be inside a program or procedure", directive.name),
+                )
+            })
+    }
+
+    fn last_statement(&self, directive: &Directive, first: usize) -> Result<usize> {
+        let span = directive.span;
+        match directive.kind {
+            Kind::Compute(_) => {
+                let mut later = (first + 1..self.statements.len())
+                    .filter_map(|index| Some((index, self.statements[index].directive()?)));
+                let (last, _) = later
+                    .find(|(_, end)| end.is_end && end.kind == directive.kind)
+                    .ok_or_else(|| missing_end(directive))?;
+                self.check_same_block(directive, first, last)?;
+                Ok(last)
+            }
+            Kind::Combined(compute) => {
+                let end = self.loop_end(directive, first)?;
+                if self.statements[first]
+                    .block
+                    .is_some_and(|outer| self.statements[outer].end == end)
+                {
+                    return Err(unsupported(
+                        span,
+                        "a compute construct that shares its last statement with a loop around it",
+                    ));
+                }
+                let end = self.with_end_directive(end, &[Kind::Loop]);
+                Ok(self.with_end_directive(end, &[directive.kind, Kind::Compute(compute)]))
+            }
+            Kind::Routine => Err(unsupported(span, "`routine` in Fortran")),
+            Kind::Atomic => Err(unsupported(span, "`atomic` outside a compute construct")),
+            Kind::Loop => Err(misplaced(
+                span,
+                "`loop` must be inside a `parallel`, `kernels` or `serial` construct",
+            )),
+            _ => Ok(first),
+        }
+    }
+
+    /// The last statement of the loop that the directive at `index` applies to.
+    pub fn loop_end(&self, directive: &Directive, index: usize) -> Result<usize> {
+        match self.statements.get(index + 1) {
+            Some(Statement {
+                form:
+                    Form::Do {
+                        control: Control::Counted { .. },
+                        ..
+                    },
+                end,
+                ..
+            }) => Ok(*end),
+            Some(Statement {
+                form:
+                    Form::Do {
+                        control: Control::Concurrent,
+                        ..
+                    },
+                text,
+                ..
+            }) => Err(unsupported(text.span(), "`do concurrent`")),
+            _ => Err(misplaced(
+                directive.span,
+                format!(
+                    "`{}` must be followed by a `do` loop with an index",
+                    directive.name
+                ),
+            )),
+        }
+    }
+
+    /// Takes in an optional `end` directive of one of these kinds after the statement `last`.
+    pub fn with_end_directive(&self, last: usize, kinds: &[Kind]) -> usize {
+        let next = self.statements.get(last + 1).and_then(Statement::directive);
+        last + usize::from(next.is_some_and(|end| end.is_end && kinds.contains(&end.kind)))
+    }
+
+    fn check_same_block(&self, directive: &Directive, first: usize, last: usize) -> Result<()> {
+        let (first, last) = (&self.statements[first], &self.statements[last]);
+        if (first.scope, first.block) == (last.scope, last.block) {
+            return Ok(());
+        }
+        Err(missing_end(directive).with_label(last.line.span, "this one is in another block"))
+    }
+}

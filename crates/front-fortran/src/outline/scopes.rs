@@ -1,0 +1,276 @@
+//! Scopes and their symbols, and what a name means in each.
+//!
+//! Kinds, bounds and initial values stay text until a directive reaches the symbol.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use accc_ir::{Arena, Id};
+use accc_source::Span;
+
+use super::libraries::Library;
+use crate::syntax::piece::Piece;
+
+pub type ScopeId<'a> = Id<Scope<'a>>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ScopeKind {
+    Module,
+    Program,
+    #[default]
+    Procedure,
+    /// `block`, `associate` and their kin.
+    Construct,
+}
+
+#[derive(Debug, Default)]
+pub struct Scope<'a> {
+    pub kind: ScopeKind,
+    pub name: &'a str,
+    pub parent: Option<ScopeId<'a>>,
+    /// Its statements, with those of the procedures that it contains.
+    pub statements: Range<usize>,
+    pub symbols: HashMap<&'a str, Symbol<'a>>,
+    pub uses: Vec<Use<'a>>,
+    /// Why it may declare names that accc cannot see.
+    pub hidden: Option<&'static str>,
+    pub implicit_none: bool,
+    pub implicit: HashMap<u8, TypeSpec<'a>>,
+    pub private_by_default: bool,
+    pub is_public: HashMap<&'a str, bool>,
+    pub saves_all: bool,
+    /// Every name in its own statements.
+    pub mentioned: HashSet<&'a str>,
+    /// Names that may be read where they are not written out: in a namelist, say.
+    pub read_unseen: HashSet<&'a str>,
+    /// Control may flow in ways that its statements do not show.
+    pub has_unknown_flow: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    Integer,
+    Real,
+    Complex,
+    Logical,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TypeSpec<'a> {
+    Intrinsic(Category, KindSpec<'a>),
+    Character,
+    Derived,
+    Polymorphic,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum KindSpec<'a> {
+    Default,
+    Known(u32),
+    Written(Piece<'a>),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Symbol<'a> {
+    pub span: Option<Span>,
+    /// With none, it is typed by its first letter.
+    pub ty: Option<TypeSpec<'a>>,
+    pub dimensions: Option<Piece<'a>>,
+    pub value: Option<Piece<'a>>,
+    pub is_parameter: bool,
+    pub is_allocatable: bool,
+    pub is_contiguous: bool,
+    pub is_target: bool,
+    pub is_read_only: bool,
+    pub is_intrinsic: bool,
+    pub is_saved: bool,
+    /// A dummy argument, a result or in a common block: other procedures see its value.
+    pub is_shared: bool,
+    /// What it is, where directives cannot reach such a thing: "pointer", "procedure".
+    pub unsupported: Option<&'static str>,
+}
+
+#[derive(Debug)]
+pub struct Use<'a> {
+    pub name: &'a str,
+    pub module: Source<'a>,
+    pub only: bool,
+    /// The module's name for each local name that is listed.
+    pub listed: HashMap<&'a str, &'a str>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    ThisFile(ScopeId<'a>),
+    Library(&'static Library),
+    OtherFile,
+}
+
+/// A symbol, under the name and in the scope of its declaration.
+#[derive(Clone, Copy, Debug)]
+pub struct Entity<'a> {
+    pub scope: ScopeId<'a>,
+    pub name: &'a str,
+    pub symbol: Symbol<'a>,
+}
+
+pub type EntityKey<'a> = (ScopeId<'a>, &'a str);
+
+impl<'a> Entity<'a> {
+    pub fn key(&self) -> EntityKey<'a> {
+        (self.scope, self.name)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Meaning<'a> {
+    Declared(Entity<'a>),
+    /// A kind from an intrinsic module.
+    Constant(i32),
+    /// An intrinsic, an external procedure or an implicitly typed variable of this scope.
+    Undeclared(Entity<'a>),
+    /// It may come from the place described, which accc cannot see.
+    Unseen(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Scopes<'a> {
+    pub all: Arena<Scope<'a>>,
+    pub modules: HashMap<&'a str, ScopeId<'a>>,
+}
+
+impl<'a> Scopes<'a> {
+    /// The scope and those around it, innermost first.
+    pub fn chain(&self, scope: ScopeId<'a>) -> impl Iterator<Item = ScopeId<'a>> {
+        std::iter::successors(Some(scope), |&scope| self.all[scope].parent)
+    }
+
+    /// The procedure, program or module that holds the scope.
+    pub fn unit(&self, scope: ScopeId<'a>) -> ScopeId<'a> {
+        self.chain(scope)
+            .find(|&outer| self.all[outer].kind != ScopeKind::Construct)
+            .unwrap_or(scope)
+    }
+
+    pub fn look_up(&self, scope: ScopeId<'a>, name: &'a str) -> Meaning<'a> {
+        let mut visited = HashSet::new();
+        if let Some(meaning) = self
+            .chain(scope)
+            .find_map(|outer| self.find(outer, name, &mut visited))
+        {
+            return meaning;
+        }
+        let claims_it = |used: &&Use| {
+            !used.only && matches!(used.module, Source::Library(library) if library.claims(name))
+        };
+        if let Some(used) = visited
+            .iter()
+            .flat_map(|(searched, _)| &self.all[*searched].uses)
+            .find(claims_it)
+        {
+            return Meaning::Unseen(format!("the module `{}`", used.name));
+        }
+        // An implicitly typed variable belongs to the outermost procedure that uses it.
+        let uses_it = |&outer: &ScopeId<'a>| {
+            let outer = &self.all[outer];
+            outer.kind != ScopeKind::Module
+                && !outer.implicit_none
+                && outer.mentioned.contains(name)
+        };
+        let scope = self
+            .chain(scope)
+            .filter(uses_it)
+            .last()
+            .unwrap_or(self.unit(scope));
+        Meaning::Undeclared(Entity {
+            scope,
+            name,
+            symbol: Symbol::default(),
+        })
+    }
+
+    /// Looks in one scope and the modules that it uses.
+    fn find(
+        &self,
+        id: ScopeId<'a>,
+        name: &'a str,
+        visited: &mut HashSet<EntityKey<'a>>,
+    ) -> Option<Meaning<'a>> {
+        let scope = &self.all[id];
+        if let Some(&symbol) = scope.symbols.get(name) {
+            return Some(Meaning::Declared(Entity {
+                scope: id,
+                name,
+                symbol,
+            }));
+        }
+        if !visited.insert((id, name)) {
+            return None;
+        }
+        let mut unseen = scope.hidden.map(|place| Meaning::Unseen(place.to_owned()));
+        for used in &scope.uses {
+            // A valid program gives a name one meaning, so one that is seen settles it.
+            match self.import(scope, used, name, visited) {
+                Some(doubt @ Meaning::Unseen(_)) => unseen = Some(doubt),
+                Some(meaning) => return Some(meaning),
+                None => {}
+            }
+        }
+        unseen
+    }
+
+    fn import(
+        &self,
+        scope: &Scope<'a>,
+        used: &Use<'a>,
+        name: &'a str,
+        visited: &mut HashSet<EntityKey<'a>>,
+    ) -> Option<Meaning<'a>> {
+        let is_renamed = || {
+            let same_module = scope.uses.iter().filter(|other| other.name == used.name);
+            same_module
+                .flat_map(|other| &other.listed)
+                .any(|(local, remote)| *remote == name && *local != name)
+        };
+        let listed = used.listed.get(name).copied();
+        let remote = listed.or_else(|| (!used.only && !is_renamed()).then_some(name))?;
+        let unseen = || Meaning::Unseen(format!("the module `{}`", used.name));
+        let found = match used.module {
+            Source::ThisFile(id) => {
+                let module = &self.all[id];
+                let is_public = module
+                    .is_public
+                    .get(remote)
+                    .copied()
+                    .unwrap_or(!module.private_by_default);
+                is_public.then(|| self.find(id, remote, visited)).flatten()
+            }
+            Source::Library(library) => library.constant(remote).map(Meaning::Constant),
+            Source::OtherFile => Some(unseen()),
+        };
+        found.or_else(|| listed.map(|_| unseen()))
+    }
+
+    /// The type that the entity was declared with, or that its first letter gives it.
+    pub fn type_spec(&self, entity: &Entity<'a>) -> Option<TypeSpec<'a>> {
+        if entity.symbol.ty.is_some() {
+            return entity.symbol.ty;
+        }
+        let letter = entity.name.bytes().next()?;
+        for scope in self.chain(entity.scope).map(|scope| &self.all[scope]) {
+            if let Some(spec) = scope.implicit.get(&letter) {
+                return Some(*spec);
+            }
+            // Text that accc cannot see may hold an `implicit` statement.
+            if scope.implicit_none || scope.hidden.is_some() {
+                return None;
+            }
+        }
+        let category = if (b'i'..=b'n').contains(&letter) {
+            Category::Integer
+        } else {
+            Category::Real
+        };
+        Some(TypeSpec::Intrinsic(category, KindSpec::Default))
+    }
+}

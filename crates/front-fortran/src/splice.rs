@@ -1,0 +1,319 @@
+//! Rewrites the user's text: each directive becomes a call of its stub, and the rest stays.
+//!
+//! ```text
+//! block
+//! external accc_f_12
+//! integer(8) :: accc_words(2)
+//! accc_words = 0
+//! block
+//! intrinsic :: allocated, lbound, loc, size
+//! if (allocated(a)) accc_words(1) = loc(a)
+//! if (allocated(a)) accc_words(2) = size(a, 1, 8)
+//! end block
+//! call accc_f_12(accc_words)
+//! end block
+//! ```
+//!
+//! The inner block recovers the intrinsics from a program that uses their names for its own ends.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use accc_ir::{Module, StubCall, VarId};
+use accc_source::{SourceMap, Span};
+
+use crate::syntax::lines::BYTE_ORDER_MARK;
+
+const INTRINSICS: [&str; 4] = ["allocated", "lbound", "loc", "size"];
+
+/// With two `&`, within any limit on the length of lines that a program is likely to be built with.
+const LINE_BYTES: usize = 70;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Plain,
+    Allocatable,
+    AssumedShape,
+}
+
+#[derive(Clone, Debug)]
+pub struct HostVariable {
+    pub name: String,
+    pub rank: usize,
+    pub storage: Storage,
+}
+
+/// Dimensions count from 1, in Fortran's order.
+#[derive(Clone, Copy, Debug)]
+pub enum Query {
+    Address,
+    Lower(usize),
+    Extent(usize),
+    Stride {
+        dimension: usize,
+        element_bytes: u64,
+    },
+}
+
+/// How the host computes one word of a stub's argument.
+#[derive(Clone, Debug)]
+pub enum Word {
+    Of(VarId, Query),
+    /// The user's own text.
+    Integer(Vec<u8>),
+    Condition(Vec<u8>),
+}
+
+#[derive(Debug)]
+pub enum Insertion {
+    /// The stub of the construct with this index.
+    Call(usize),
+    EndData(usize),
+    /// Lets these variables' addresses escape. gfortran assumes that a procedure keeps no hold of
+    /// its arguments, and would otherwise load them before a wait for the transfer that fills them.
+    Escape(Vec<HostVariable>),
+}
+
+#[derive(Debug)]
+pub struct Edit {
+    /// Starts a line, or follows only blanks.
+    pub replaces: Range<usize>,
+    pub insertion: Insertion,
+}
+
+/// The names by which a construct knows the host's variables, which `use` may have changed.
+#[derive(Debug)]
+pub struct Names {
+    pub own: HashMap<VarId, HostVariable>,
+    pub enclosing_data: Vec<usize>,
+}
+
+/// What it takes to splice the host code of a parsed file.
+#[derive(Debug, Default)]
+pub struct Host {
+    /// In source order.
+    pub(crate) edits: Vec<Edit>,
+    /// For each construct.
+    pub(crate) names: Vec<Names>,
+    pub(crate) words: HashMap<VarId, Word>,
+}
+
+impl Host {
+    /// The text for gfortran, in free form. `calls` has one entry for each construct.
+    pub fn splice(&self, map: &SourceMap, module: &Module, calls: &[StubCall]) -> Vec<u8> {
+        let source = map.text();
+        let mut copied = if source.starts_with(BYTE_ORDER_MARK) {
+            BYTE_ORDER_MARK.len()
+        } else {
+            0
+        };
+        let mut out = marker(map, 0);
+        for edit in &self.edits {
+            out.extend(&source[copied..edit.replaces.start]);
+            let statements = match &edit.insertion {
+                Insertion::Call(construct) => self.call(*construct, &calls[*construct], module),
+                Insertion::EndData(construct) => calls[*construct]
+                    .end
+                    .iter()
+                    .flat_map(|name| end_call(name))
+                    .collect(),
+                Insertion::Escape(variables) => escape(variables),
+            };
+            // Every new line counts as the directive's, for gfortran's errors and for debuggers.
+            let here = marker(map, edit.replaces.start);
+            for statement in statements {
+                out.push(b'\n');
+                out.extend(&here);
+                out.extend(
+                    statement
+                        .chunks(LINE_BYTES)
+                        .collect::<Vec<_>>()
+                        .join(&[b"&\n", &here[..], b"&"].concat()[..]),
+                );
+            }
+            copied = edit.replaces.end;
+            out.push(b'\n');
+            out.extend(marker(map, copied));
+        }
+        out.extend(&source[copied..]);
+        out
+    }
+
+    fn call(&self, construct: usize, call: &StubCall, module: &Module) -> Vec<Vec<u8>> {
+        let declaration = format!("integer(8) :: accc_words({})", call.arguments.len().max(1));
+        let mut statements = lines([
+            "block",
+            &format!("external {}", call.name),
+            &declaration,
+            "accc_words = 0",
+        ]);
+        let mut inquiries = Inquiries::default();
+        for (position, argument) in call.arguments.iter().enumerate() {
+            let word = format!("accc_words({})", position + 1);
+            match &self.words[argument] {
+                Word::Of(variable, query) => {
+                    inquiries.add(&word, &self.named(construct, *variable, module), *query)
+                }
+                Word::Integer(text) => statements.push([word.as_bytes(), b" = ", text].concat()),
+                Word::Condition(text) => {
+                    statements.push([b"if (", &text[..], b") ", word.as_bytes(), b" = 1"].concat())
+                }
+            }
+        }
+        statements.extend(inquiries.finish());
+        statements.extend(lines([
+            &format!("call {}(accc_words)", call.name),
+            "end block",
+        ]));
+        statements
+    }
+
+    fn named(&self, construct: usize, variable: VarId, module: &Module) -> HostVariable {
+        let names = &self.names[construct];
+        let mut around = std::iter::once(names).chain(
+            names
+                .enclosing_data
+                .iter()
+                .rev()
+                .map(|&data| &self.names[data]),
+        );
+        let found = around.find_map(|names| names.own.get(&variable)).cloned();
+        found.unwrap_or_else(|| {
+            unreachable!(
+                "a stub needs `{}`, which its construct does not name",
+                module.variables[variable].name
+            )
+        })
+    }
+}
+
+fn lines<const COUNT: usize>(statements: [&str; COUNT]) -> Vec<Vec<u8>> {
+    statements
+        .map(|statement| statement.as_bytes().to_vec())
+        .into()
+}
+
+fn end_call(name: &str) -> Vec<Vec<u8>> {
+    lines([
+        "block",
+        &format!("external {name}"),
+        &format!("call {name}()"),
+        "end block",
+    ])
+}
+
+fn escape(variables: &[HostVariable]) -> Vec<Vec<u8>> {
+    let mut inquiries = Inquiries::default();
+    variables
+        .iter()
+        .for_each(|variable| inquiries.add("accc_escaped", variable, Query::Address));
+    [
+        lines(["block", "integer(8), volatile, save :: accc_escaped"]),
+        inquiries.finish(),
+        lines(["end block"]),
+    ]
+    .concat()
+}
+
+/// Says that the next line is the one that holds `offset`.
+fn marker(map: &SourceMap, offset: usize) -> Vec<u8> {
+    let place = map.locate(Span::new(offset..offset));
+    let file = place
+        .file
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace(['\n', '\r'], "?");
+    format!("# {} \"{file}\"\n", place.line).into_bytes()
+}
+
+/// Statements that need the intrinsics.
+#[derive(Default)]
+struct Inquiries {
+    statements: Vec<String>,
+    /// Variables that are named like an intrinsic, and so go by another name here.
+    aliased: BTreeSet<String>,
+}
+
+impl Inquiries {
+    /// Sets `word` to the answer, unless the array has no elements to ask about.
+    fn add(&mut self, word: &str, variable: &HostVariable, query: Query) {
+        let is_aliased = INTRINSICS.contains(&variable.name.as_str());
+        let name = if is_aliased {
+            format!("accc_{}", variable.name)
+        } else {
+            variable.name.clone()
+        };
+        if is_aliased {
+            self.aliased.insert(variable.name.clone());
+        }
+        // `loc` of a whole array with strides would give the address of a packed copy.
+        let element = |next_along: usize| {
+            let subscript = |dimension| {
+                format!(
+                    "lbound({name}, {dimension}, 8){}",
+                    if dimension == next_along { " + 1" } else { "" }
+                )
+            };
+            format!(
+                "loc({name}({}))",
+                (1..=variable.rank)
+                    .map(subscript)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
+        };
+        let has_elements = format!("size({name}, kind=8) > 0");
+        let (condition, answer) = match query {
+            Query::Address if variable.storage == Storage::AssumedShape => {
+                (Some(has_elements), element(0))
+            }
+            Query::Address => (None, format!("loc({name})")),
+            Query::Lower(dimension) => (None, format!("lbound({name}, {dimension}, 8)")),
+            Query::Extent(dimension) => (None, format!("size({name}, {dimension}, 8)")),
+            Query::Stride {
+                dimension,
+                element_bytes,
+            } => {
+                // Along a dimension of one element any stride will do, so take a packed array's.
+                let extents: String = (1..dimension)
+                    .map(|inner| format!(" * size({name}, {inner}, 8)"))
+                    .collect();
+                self.statements.push(format!("{word} = 1{extents}"));
+                let distance = format!(
+                    "({} - {}) / {element_bytes}",
+                    element(dimension),
+                    element(0)
+                );
+                (
+                    Some(format!(
+                        "{has_elements} .and. size({name}, {dimension}, 8) > 1"
+                    )),
+                    distance,
+                )
+            }
+        };
+        let is_allocated = (variable.storage == Storage::Allocatable && !is_aliased)
+            .then(|| format!("allocated({name})"));
+        let guard = condition
+            .or(is_allocated)
+            .map(|condition| format!("if ({condition}) "));
+        self.statements
+            .push(format!("{}{word} = {answer}", guard.unwrap_or_default()));
+    }
+
+    fn finish(self) -> Vec<Vec<u8>> {
+        let mut all: Vec<_> = self
+            .aliased
+            .iter()
+            .map(|name| format!("associate (accc_{name} => {name})"))
+            .collect();
+        all.extend([
+            "block".to_owned(),
+            format!("intrinsic :: {}", INTRINSICS.join(", ")),
+        ]);
+        all.extend(self.statements);
+        all.push("end block".to_owned());
+        all.extend(self.aliased.iter().map(|_| "end associate".to_owned()));
+        all.into_iter().map(String::into_bytes).collect()
+    }
+}

@@ -1,0 +1,319 @@
+//! Parses one expression with tree-sitter-fortran, into a tree that holds only what accc types.
+
+use std::iter::Peekable;
+
+use accc_directive::{Result, unsupported};
+use accc_source::{Diagnostic, Span};
+use tree_sitter::{Node, Parser};
+
+use super::piece::Piece;
+
+/// The deepest expression that is read, counting each operator of a chain. Passes recurse on it.
+pub const MAX_DEPTH: usize = 400;
+
+/// Makes a program of an expression, since the grammar has no other way in.
+const BEFORE: &str = "v=";
+const AFTER: &str = "\nend\n";
+
+#[derive(Debug)]
+pub struct Expression<'a> {
+    pub kind: Kind<'a>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum Kind<'a> {
+    Number(Piece<'a>),
+    Logical(bool),
+    Complex(Box<[Expression<'a>; 2]>),
+    /// A name, with the subscripts or actual arguments that follow it.
+    Reference(&'a str, Option<Vec<Argument<'a>>>),
+    Negate(Box<Expression<'a>>),
+    Not(Box<Expression<'a>>),
+    Binary(&'a str, Box<[Expression<'a>; 2]>),
+}
+
+#[derive(Debug)]
+pub enum Argument<'a> {
+    Value(Expression<'a>),
+    Keyword(&'a str, Expression<'a>),
+    /// Start, end and stride.
+    Triplet([Option<Expression<'a>>; 3]),
+}
+
+pub fn parse(text: Piece<'_>) -> Result<Expression<'_>> {
+    // The grammar takes many names for keywords, so it is shown a harmless one of the same length.
+    let mut masked = text.code().as_bytes().to_vec();
+    text.name_ranges().for_each(|name| masked[name].fill(b'v'));
+    let program = [BEFORE.as_bytes(), &masked, AFTER.as_bytes()].concat();
+    let mut parser = Parser::new();
+    let tree = parser
+        .set_language(&tree_sitter_fortran::LANGUAGE.into())
+        .ok()
+        .and_then(|()| parser.parse(program, None));
+    let reader = Reader { text };
+    let value = tree
+        .as_ref()
+        .map(|tree| tree.root_node())
+        .filter(|root| !root.has_error())
+        .and_then(|root| {
+            root.named_child(0)?
+                .named_child(0)?
+                .child_by_field_name("right")
+        })
+        .filter(|value| value.byte_range().len() == masked.len());
+    reader.expression(value.ok_or_else(|| reader.unreadable())?, 0)
+}
+
+pub fn too_deep(span: Span) -> Diagnostic {
+    let message = format!("this expression is more than {MAX_DEPTH} operations deep; split it");
+    Diagnostic::error("too-complex", span, message)
+}
+
+struct Reader<'a> {
+    text: Piece<'a>,
+}
+
+/// An operator or an operand of arithmetic, in the order written.
+enum Term<'a> {
+    Operator(Piece<'a>),
+    Operand(Expression<'a>),
+}
+
+type Terms<'a> = Peekable<std::vec::IntoIter<Term<'a>>>;
+
+impl<'a> Reader<'a> {
+    fn piece(&self, node: Node) -> Piece<'a> {
+        let inside = |offset: usize| {
+            offset
+                .saturating_sub(BEFORE.len())
+                .min(self.text.code().len())
+        };
+        self.text
+            .slice(inside(node.start_byte())..inside(node.end_byte()))
+    }
+
+    fn unreadable(&self) -> Diagnostic {
+        let message = format!("cannot read `{}` as an expression", self.text.code());
+        Diagnostic::error("syntax", self.text.span(), message)
+    }
+
+    fn child(&self, node: Node, index: u32, depth: usize) -> Result<Expression<'a>> {
+        self.expression(
+            node.named_child(index).ok_or_else(|| self.unreadable())?,
+            depth + 1,
+        )
+    }
+
+    fn pair(&self, node: Node, depth: usize) -> Result<Box<[Expression<'a>; 2]>> {
+        Ok(Box::new([
+            self.child(node, 0, depth)?,
+            self.child(node, 1, depth)?,
+        ]))
+    }
+
+    fn expression(&self, node: Node, depth: usize) -> Result<Expression<'a>> {
+        let piece = self.piece(node);
+        let span = piece.span();
+        if depth > MAX_DEPTH {
+            return Err(too_deep(self.text.span()));
+        }
+        let kind = match node.kind() {
+            "number_literal" => Kind::Number(piece),
+            "boolean_literal" => Kind::Logical(piece.code().starts_with(".t")),
+            "complex_literal" => Kind::Complex(self.pair(node, depth)?),
+            "identifier" => Kind::Reference(piece.code(), None),
+            "call_expression" => self.reference(node, depth)?,
+            "parenthesized_expression" => return self.child(node, 0, depth),
+            "math_expression" | "unary_expression" => return self.arithmetic(node, depth),
+            "logical_expression" | "relational_expression" => {
+                match node
+                    .child_by_field_name("operator")
+                    .map(|operator| self.piece(operator).code())
+                {
+                    Some(".not.") => Kind::Not(Box::new(self.child(node, 0, depth)?)),
+                    Some(operator) => Kind::Binary(operator, self.pair(node, depth)?),
+                    None => return Err(self.unreadable()),
+                }
+            }
+            _ => return Err(self.refuse(node)),
+        };
+        Ok(Expression { kind, span })
+    }
+
+    fn refuse(&self, node: Node) -> Diagnostic {
+        let piece = self.piece(node);
+        let what = match node.kind() {
+            "derived_type_member_expression" => "the component",
+            "string_literal" | "concatenation_expression" => "the character value",
+            "array_literal" => "the array constructor",
+            _ => "the expression",
+        };
+        unsupported(
+            piece.span(),
+            format!("{what} `{}`", String::from_utf8_lossy(piece.text())),
+        )
+    }
+
+    fn reference(&self, node: Node, depth: usize) -> Result<Kind<'a>> {
+        match node.named_children(&mut node.walk()).collect::<Vec<_>>()[..] {
+            [name, list] if name.kind() == "identifier" => {
+                let mut arguments = Vec::new();
+                for argument in list.named_children(&mut list.walk()) {
+                    arguments.push(self.argument(argument, depth + 1)?);
+                }
+                Ok(Kind::Reference(self.piece(name).code(), Some(arguments)))
+            }
+            [component, _] => Err(self.refuse(component)),
+            _ => Err(self.refuse(node)),
+        }
+    }
+
+    fn argument(&self, node: Node, depth: usize) -> Result<Argument<'a>> {
+        Ok(match (node.kind(), node.child_by_field_name("name")) {
+            ("keyword_argument", Some(name)) => {
+                Argument::Keyword(self.piece(name).code(), self.child(node, 1, depth)?)
+            }
+            ("extent_specifier", _) => {
+                let (mut parts, mut colons) = ([None, None, None], 0);
+                for part in node.children(&mut node.walk()) {
+                    match parts.get_mut(colons) {
+                        Some(slot) if part.is_named() => {
+                            *slot = Some(self.expression(part, depth)?)
+                        }
+                        _ => colons += 1,
+                    }
+                }
+                Argument::Triplet(parts)
+            }
+            _ => Argument::Value(self.expression(node, depth)?),
+        })
+    }
+
+    /// Groups a chain of operators afresh: the grammar gets `a**b**c` and `a/-b*c` wrong.
+    fn arithmetic(&self, chain: Node, depth: usize) -> Result<Expression<'a>> {
+        let mut parts = Vec::new();
+        let mut pending = vec![chain];
+        while let Some(node) = pending.pop() {
+            match node.kind() {
+                "math_expression" | "unary_expression" => {
+                    let children: Vec<_> = node.children(&mut node.walk()).collect();
+                    pending.extend(children.into_iter().rev());
+                }
+                "user_defined_operator" => {
+                    let operator = self.piece(node);
+                    return Err(unsupported(
+                        operator.span(),
+                        format!("the operator `{}`", operator.code()),
+                    ));
+                }
+                _ => parts.push(node),
+            }
+        }
+        let depth = depth + parts.iter().filter(|part| !part.is_named()).count();
+        let mut terms = Vec::new();
+        for part in parts {
+            terms.push(match part.is_named() {
+                true => Term::Operand(self.expression(part, depth)?),
+                false => Term::Operator(self.piece(part)),
+            });
+        }
+        sum(&mut terms.into_iter().peekable()).ok_or_else(|| self.unreadable())
+    }
+}
+
+fn operator<'a>(terms: &mut Terms<'a>, choices: &[&str]) -> Option<Piece<'a>> {
+    match terms
+        .next_if(|term| matches!(term, Term::Operator(found) if choices.contains(&found.code())))?
+    {
+        Term::Operator(found) => Some(found),
+        Term::Operand(_) => None,
+    }
+}
+
+fn join<'a>(left: Expression<'a>, operator: Piece<'a>, right: Expression<'a>) -> Expression<'a> {
+    Expression {
+        span: left.span.to(right.span),
+        kind: Kind::Binary(operator.code(), Box::new([left, right])),
+    }
+}
+
+/// sum = product { (+ | -) product }
+fn sum<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
+    let mut left = product(terms)?;
+    while let Some(operator) = operator(terms, &["+", "-"]) {
+        left = join(left, operator, product(terms)?);
+    }
+    Some(left)
+}
+
+/// product = factor { (* | /) factor }
+fn product<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
+    let mut left = factor(terms)?;
+    while let Some(operator) = operator(terms, &["*", "/"]) {
+        left = join(left, operator, factor(terms)?);
+    }
+    Some(left)
+}
+
+/// factor = (+ | -) factor | operand [ ** factor ]
+fn factor<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
+    match terms.next()? {
+        Term::Operator(sign) if sign.code() == "+" => factor(terms),
+        Term::Operator(sign) => {
+            let operand = factor(terms)?;
+            Some(Expression {
+                span: sign.span().to(operand.span),
+                kind: Kind::Negate(Box::new(operand)),
+            })
+        }
+        Term::Operand(base) => Some(match operator(terms, &["**"]) {
+            Some(power) => join(base, power, factor(terms)?),
+            None => base,
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::syntax::lines::normalise;
+
+    fn show(expression: &Expression) -> String {
+        match &expression.kind {
+            Kind::Number(text) => text.code().to_owned(),
+            Kind::Logical(value) => value.to_string(),
+            Kind::Complex(parts) => format!("<{} {}>", show(&parts[0]), show(&parts[1])),
+            Kind::Reference(name, None) => (*name).to_owned(),
+            Kind::Reference(name, Some(arguments)) => format!("{name}#{}", arguments.len()),
+            Kind::Negate(operand) => format!("(-{})", show(operand)),
+            Kind::Not(operand) => format!("(!{})", show(operand)),
+            Kind::Binary(operator, sides) => {
+                format!("({} {operator} {})", show(&sides[0]), show(&sides[1]))
+            }
+        }
+    }
+
+    #[test]
+    fn operators_group_as_in_gfortran() {
+        for (text, grouped) in [
+            ("a**b**c", "(a ** (b ** c))"),
+            ("-a**2 + b", "((-(a ** 2)) + b)"),
+            ("a / -b * c", "((a / (-b)) * c)"),
+            ("a ** -b * c", "((a ** (-b)) * c)"),
+            ("a - b - c * d", "((a - b) - (c * d))"),
+            (
+                "1.eq.n.and..not.x<1.d-3",
+                "((1 .eq. n) .and. (!(x < 1.d-3)))",
+            ),
+            (".not. a .or. b .eqv. .TRUE.", "(((!a) .or. b) .eqv. true)"),
+            (
+                "rank(1) * if + null(:, end::2) * (1, -2._dp)",
+                "((rank#1 * if) + (null#2 * <1 (-2._dp)>))",
+            ),
+        ] {
+            let lines = normalise(text.as_bytes()).unwrap();
+            assert_eq!(show(&parse(Piece::whole(&lines[0])).unwrap()), grouped);
+        }
+    }
+}

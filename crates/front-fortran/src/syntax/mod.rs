@@ -1,0 +1,9 @@
+//! Reads Fortran text, knowing nothing of what its names mean.
+//!
+//! A statement's form is told from its first words, so that one which is not understood cannot
+//! disturb its neighbours. Expressions are parsed by tree-sitter, and only when they are needed.
+
+pub mod expression;
+pub mod lines;
+pub mod piece;
+pub mod statement;
