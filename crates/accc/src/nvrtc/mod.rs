@@ -47,6 +47,8 @@ pub fn flags(options: &Options, relocatable: bool) -> Vec<String> {
     [
         Some("--std=c++17".to_owned()),
         Some("--device-int128".to_owned()),
+        // Lambdas in kernels carry no `__device__`, since g++ compiles the same text.
+        Some("--device-as-default-execution-space".to_owned()),
         relocatable.then(|| "--relocatable-device-code=true".to_owned()),
         (gpu.line_info.unwrap_or(debugging)).then(|| "--generate-line-info".to_owned()),
         gpu.fast_math.then(|| "--use_fast_math".to_owned()),

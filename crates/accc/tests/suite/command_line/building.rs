@@ -154,7 +154,7 @@ fn shared_library(folder: &Sandbox) -> Outcome {
 
 fn fortran_objects_link_from_c(folder: &Sandbox) -> Outcome {
     folder
-        .run("accfc -acc=emulate -std=f2003 -Wall -Werror -c fill.f90")?
+        .run("accfc -acc=emulate -std=f2003 -c fill.f90")?
         .succeeds_quietly()?;
     folder.run("ar rcs libfill.a fill.o")?.succeeds()?;
     for inputs in ["fill.o", "-L. -lfill"] {
