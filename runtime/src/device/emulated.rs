@@ -23,6 +23,7 @@ use self::machine::{Machine, Work};
 use self::memory::Owner;
 use self::streams::Streams;
 use super::{Copying, Device, Error, Event, Memory, Result, Stream};
+use crate::settings::SETTINGS;
 
 struct Options {
     capacity: usize,
@@ -33,7 +34,7 @@ struct Options {
 pub fn open() -> Result<Box<dyn Device>> {
     let options = Options {
         capacity: size_setting("ACCC_EMULATE_MEMORY")?.unwrap_or(64 << 30),
-        heap_capacity: size_setting("NV_ACC_CUDA_HEAPSIZE")?.unwrap_or(8 << 20),
+        heap_capacity: SETTINGS.heap_bytes.unwrap_or(8 << 20),
         seed: size_setting("ACCC_EMULATE_SEED")?.unwrap_or(0) as u64,
     };
     Ok(Box::new(Emulated::new(&options)?))

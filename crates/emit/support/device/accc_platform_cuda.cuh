@@ -16,6 +16,12 @@
 #define ACCC_NATIVE_PRINTF ::printf
 #define ACCC_EMULATED 0
 
+// GCC's spellings of the constants that have no literal, which NVRTC lacks.
+#define __builtin_huge_val() __builtin_bit_cast(double, 0x7ff0000000000000ul)
+#define __builtin_huge_valf() __builtin_bit_cast(float, 0x7f800000u)
+#define __builtin_nan(payload) __builtin_bit_cast(double, 0x7ff8000000000000ul)
+#define __builtin_nanf(payload) __builtin_bit_cast(float, 0x7fc00000u)
+
 ACCC_INLINE void accc_check_bytes(const void *, unsigned long) {}
 
 ACCC_INLINE void accc_block_sync() { __syncthreads(); }
