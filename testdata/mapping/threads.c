@@ -16,10 +16,10 @@ static void strided(void)
 {
     int a[100] = {0};
     #pragma acc parallel loop copy(a)
-    for (unsigned char i = 97; i > 3; i -= 7)
+    for (unsigned char i = 97; i > 6; i -= 7)
         a[i] = i;
     for (int i = 0; i < 100; i++)
-        CHECK(a[i] == (i > 3 && i % 7 == 6 ? i : 0));
+        CHECK(a[i] == (i > 6 && i % 7 == 6 ? i : 0));
 
     unsigned long none = 0;
     #pragma acc parallel loop copy(a)

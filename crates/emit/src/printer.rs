@@ -35,6 +35,8 @@ pub struct Printer<'e> {
     pub used: BTreeSet<VarId>,
     pub used_on_host: BTreeSet<VarId>,
     pub declared: BTreeSet<VarId>,
+    /// How many versions of a region have begun; each has its own copy of the labels.
+    pub versions: usize,
 }
 
 impl<'e> Printer<'e> {
@@ -54,6 +56,7 @@ impl<'e> Printer<'e> {
             used: BTreeSet::new(),
             used_on_host: BTreeSet::new(),
             declared: BTreeSet::new(),
+            versions: 0,
         }
     }
 

@@ -62,8 +62,8 @@ impl<'e> Printer<'e> {
                 format!("{} = {};", self.expr(place), self.expr(value))
             }
             StmtKind::Evaluate(value) => format!("{};", self.expr(value)),
-            StmtKind::Goto(label) => goto(*label),
-            StmtKind::Label(label) => format!("label_{}:;", label.0),
+            StmtKind::Goto(label) => self.goto(*label),
+            StmtKind::Label(label) => format!("label_{}_{}:;", label.0, self.versions),
             StmtKind::Return(Some(value)) => format!("return {};", self.expr(value)),
             StmtKind::Return(None) => "return;".to_owned(),
             StmtKind::Atomic(atomic) => self.atomic(atomic),
@@ -258,9 +258,9 @@ impl<'e> Printer<'e> {
                 } else {
                     format!("{low} <= accc_value && accc_value <= {high}")
                 };
-                out.line(format!("if ({test}) {}", goto(case.label)));
+                out.line(format!("if ({test}) {}", out.goto(case.label)));
             }
-            out.line(goto(default));
+            out.line(out.goto(default));
         });
     }
 
@@ -317,10 +317,10 @@ impl<'e> Printer<'e> {
             ),
         }
     }
-}
 
-fn goto(label: Label) -> String {
-    format!("goto label_{};", label.0)
+    fn goto(&self, label: Label) -> String {
+        format!("goto label_{}_{};", label.0, self.versions)
+    }
 }
 
 /// The hardware's name for an atomic update, and its operand, where it has one.

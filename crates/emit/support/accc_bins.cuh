@@ -2,6 +2,18 @@
 // on once. Additions further into the array go straight to it, so its size need not be known.
 #pragma once
 
+template <class T> ACCC_INLINE void accc_shared_add(T *sum, T value)
+{
+#if ACCC_EMULATED
+    *sum += value;
+#else
+    if constexpr (accc_fills_word<T>::as_integer)
+        atomicAdd((accc_word<T> *)sum, value);
+    else
+        atomicAdd(sum, value);
+#endif
+}
+
 template <class T> struct accc_bins {
     static constexpr unsigned count = 16384 / sizeof(T);
     T sums[count];
@@ -17,7 +29,7 @@ template <class T> struct accc_bins {
     {
         unsigned long bin = element - array;
         if (bin < count)
-            accc_atomic_add(&sums[bin], value);
+            accc_shared_add(&sums[bin], value);
         else
             accc_atomic_add(element, value);
     }

@@ -6,7 +6,7 @@ use crate::Lowerer;
 use crate::gangs::is_shared_among_gangs;
 use crate::nest::Nest;
 use crate::privatise::define;
-use crate::program::{Node, Partial, plain, structured};
+use crate::program::{Node, Partial, forget_index, plain, structured};
 use crate::reduction::split_off;
 use crate::uses::{any_statement, as_parallel, has_loop, has_parallel_loop, variables_in};
 
@@ -28,7 +28,8 @@ impl Lowerer<'_> {
     pub fn on_cores(&mut self, block: Block, cores: VarId) -> Vec<Node> {
         let mut nodes = Vec::new();
         for stmt in block {
-            if as_parallel(&stmt).is_some() {
+            if let Some(counted) = as_parallel(&stmt) {
+                forget_index(&mut nodes, counted);
                 nodes.extend(self.nest_on_cores(stmt, cores));
             } else if has_parallel_loop(std::slice::from_ref(&stmt)) {
                 nodes.push(structured(stmt, &mut |inner| self.on_cores(inner, cores)));

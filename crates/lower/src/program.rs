@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use accc_ir::{Block, DataItem, Expr, Loop, Span, Stmt, VarId};
+use accc_ir::{Block, DataItem, Expr, Loop, Span, Stmt, StmtKind, VarId};
 
 /// The plans for a module's compute constructs, by their index.
 #[derive(Debug, Default)]
@@ -244,6 +244,11 @@ impl Shape {
     }
 }
 
+/// Drops the declaration of an index that the loop's new form declares for itself.
+pub(crate) fn forget_index(nodes: &mut Vec<Node>, counted: &Loop) {
+    nodes.pop_if(|last| matches!(last, Node::Plain(Stmt { kind: StmtKind::Declare { variable, .. }, .. }) if *variable == counted.index));
+}
+
 /// Wraps each statement as it is.
 pub(crate) fn plain(block: Block) -> Vec<Node> {
     block.into_iter().map(Node::Plain).collect()
@@ -251,7 +256,6 @@ pub(crate) fn plain(block: Block) -> Vec<Node> {
 
 /// Rebuilds a statement as a node, with each of its blocks lowered by `lower`.
 pub(crate) fn structured(stmt: Stmt, lower: &mut impl FnMut(Block) -> Vec<Node>) -> Node {
-    use accc_ir::StmtKind;
     match stmt.kind {
         StmtKind::If {
             condition,

@@ -30,6 +30,7 @@ impl Lowerer<'_> {
         };
         let named = self.named_in_data_clauses(construct, compute);
         let results = self.results(compute, body);
+        let mut copied = Vec::new();
         for variable in uses.free() {
             let declared = self.module.variables[variable].clone();
             let is_written = uses.written.contains(&variable);
@@ -74,11 +75,7 @@ impl Lowerer<'_> {
             } else if goes_back || in_kernels || matches!(declared.origin, Origin::Path(_)) {
                 sharing.shared.insert(variable);
             } else {
-                self.remark(
-                    "data",
-                    construct.span,
-                    format!("Generating implicit firstprivate({})", declared.name),
-                );
+                copied.push(declared.name.clone());
             }
             if is_written && (!goes_back || declared.ty.is_pointer()) {
                 privatise(
@@ -101,6 +98,13 @@ impl Lowerer<'_> {
                     ),
                 );
             }
+        }
+        if !copied.is_empty() {
+            self.remark(
+                "data",
+                construct.span,
+                format!("Generating implicit firstprivate({})", copied.join(",")),
+            );
         }
         sharing
     }

@@ -60,6 +60,7 @@ impl<'e> Printer<'e> {
         };
         for (head, version) in heads.iter().zip(versions) {
             self.reads_host = false;
+            self.versions += 1;
             self.used.clear();
             self.declared.clear();
             self.braces(head, |out| print(out, version));

@@ -12,7 +12,7 @@ use super::Planner;
 use super::launch::Draft;
 use crate::gangs::is_shared_among_gangs;
 use crate::nest::{Nest, SCATTERED, stride_cost};
-use crate::program::{Node, Shape, Walk, Workers, plain, structured};
+use crate::program::{Node, Shape, Walk, Workers, forget_index, plain, structured};
 use crate::reduction::split_off;
 use crate::uses::{Uses, any_statement, as_parallel};
 
@@ -295,6 +295,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         let Some(counted) = as_parallel(&stmt) else {
             return;
         };
+        forget_index(nodes, counted);
         let on_lanes_too = counted
             .directive
             .as_ref()
@@ -335,6 +336,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         let Some(counted) = as_parallel(&stmt) else {
             return;
         };
+        forget_index(nodes, counted);
         let lowerer = &mut *self.planner.lowerer;
         lowerer.schedule.note_reductions(counted, lowerer.module);
         let reductions = counted.facts.reductions.clone();
