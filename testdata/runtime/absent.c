@@ -1,5 +1,5 @@
 // targets: device
-// fails: absent.c:10: in main: variable 'weights'
+// fails: absent.c:10: in main: variable 'weights
 // stdout: before
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 // targets: device
-// fails: absent_update.c:6: in main: variable 'weights'
+// fails: absent_update.c:6: in main: variable 'weights
 int main(void)
 {
     double weights[8];

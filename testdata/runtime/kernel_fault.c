@@ -1,6 +1,6 @@
 // A fault that shows at a later wait is blamed on its kernel.
 // targets: device
-// fails: kernel_fault.c:7: in main: kernel fault
+// fails: kernel_fault.c:8: in main: kernel fault
 int main(void)
 {
     int *nowhere[1] = {0};

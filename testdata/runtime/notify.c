@@ -2,7 +2,7 @@
 // targets: device
 // env: NV_ACC_NOTIFY=31
 // stderr: launch CUDA kernel  file=
-// stderr: function=main line=20 device=0 threadid=1 variable=samples bytes=400
+// stderr: function=main line=20 device=0 threadid=1 variable=samples[:] bytes=400
 // stderr: download CUDA data  file=
 // stderr: Implicit wait  file=
 // stderr: Enter compute region file=

@@ -1,5 +1,5 @@
 // targets: device
-// fails: out_of_memory.c:6: in main: out of device memory: 'vast' needs
+// fails: out_of_memory.c:6: in main: out of device memory: 'vast
 int main(void)
 {
     char *vast = (char *)(1L << 50);

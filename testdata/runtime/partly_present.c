@@ -1,5 +1,5 @@
 // targets: device
-// fails: partly_present.c:7: in main: variable 'weights' is only partially present
+// fails: partly_present.c:7: in main: variable 'weights[2:6]' is only partially present
 int main(void)
 {
     double weights[8] = {0};

@@ -9,6 +9,7 @@ int main(void)
     size_t total = acc_get_property(0, acc_device_not_host, acc_property_memory);
     size_t free_bytes = acc_get_property(0, acc_device_not_host, acc_property_free_memory);
     CHECK(free_bytes > 0 && free_bytes <= total);
+    #pragma acc wait
     void *small = acc_malloc(1000);
     acc_free(small);
     CHECK(acc_malloc(1000) == small);

@@ -1,6 +1,6 @@
 // The second section lies within the first one's span, but the device has none of its elements.
 // targets: device
-// fails: present_in_gap.c:8: in main: variable 'grid' is only partially present
+// fails: present_in_gap.c:8: in main: variable 'grid[1:2][4:2]' is only partially present
 int main(void)
 {
     double grid[8][8] = {{0}};

@@ -84,15 +84,11 @@ pub struct Copy2d {
 
 const _: () = assert!(size_of::<Copy2d>() == 128);
 
-type ParameterInfo = unsafe extern "C" fn(usize, usize, *mut usize, *mut usize) -> Status;
-
 macro_rules! functions {
     ($($name:ident($($parameter:ty),*);)*) => {
         #[allow(non_snake_case)]
         pub struct Driver {
             $(pub $name: unsafe extern "C" fn($($parameter),*) -> Status,)*
-            /// Since CUDA 12.4.
-            pub cuFuncGetParamInfo: Option<ParameterInfo>,
         }
 
         impl Driver {
@@ -101,7 +97,6 @@ macro_rules! functions {
                 unsafe {
                     Ok(Driver {
                         $($name: *library.get(stringify!($name).as_bytes())?,)*
-                        cuFuncGetParamInfo: library.get(b"cuFuncGetParamInfo").ok().map(|it| *it),
                     })
                 }
             }

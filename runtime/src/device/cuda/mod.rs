@@ -262,8 +262,9 @@ impl Device for Gpu {
     ) -> Result<()> {
         let driver = self.enter()?;
         // SAFETY: the caller's promise.
-        let function = unsafe { self.function(kernel) }?;
-        let bytes = arguments.len().min(function.parameter_bytes);
+        let handle = unsafe { self.function(kernel) }?;
+        // This must end where the last parameter does: the driver refuses trailing padding.
+        let bytes = arguments.len();
         let mut buffer = [
             driver::LAUNCH_BUFFER_POINTER,
             arguments.as_ptr() as usize,
@@ -275,8 +276,7 @@ impl Device for Gpu {
             0 => null_mut(),
             _ => buffer.as_mut_ptr(),
         };
-        let (handle, blocks) = (function.handle, geometry.blocks);
-        let (lanes, teams) = (geometry.lanes, geometry.teams);
+        let (blocks, lanes, teams) = (geometry.blocks, geometry.lanes, geometry.teams);
         // SAFETY: the caller's promise; the driver copies the buffer before it returns.
         unsafe {
             call!(

@@ -26,15 +26,8 @@ pub struct Modules {
     is_limit_set: [bool; 3],
 }
 
-#[derive(Clone, Copy)]
-pub struct Function {
-    pub handle: usize,
-    /// Where its last parameter ends. The driver refuses the padding that a C struct has after that.
-    pub parameter_bytes: usize,
-}
-
-/// What `Kernel::state` points to.
-type Functions = [OnceLock<Function>; MOST_DEVICES];
+/// What `Kernel::state` points to: the kernel's handle on each device.
+type Functions = [OnceLock<usize>; MOST_DEVICES];
 
 #[derive(Clone, Copy)]
 struct Code {
@@ -117,7 +110,7 @@ impl Log {
 impl Gpu {
     /// # Safety
     /// `kernel` is a kernel of a registered unit.
-    pub(super) unsafe fn function(&self, kernel: *mut Kernel) -> Result<Function> {
+    pub(super) unsafe fn function(&self, kernel: *mut Kernel) -> Result<usize> {
         // SAFETY: the field is the runtime's own, and is only ever used atomically, here.
         let state = unsafe { AtomicPtr::<Functions>::from_ptr((&raw mut (*kernel).state).cast()) };
         if state.load(Ordering::Acquire).is_null() {
@@ -142,22 +135,7 @@ impl Gpu {
                 cuModuleGetFunction(&mut handle, module, name.text().as_ptr())
             )
         }?;
-        let function = Function {
-            handle,
-            parameter_bytes: self.parameter_bytes(handle).unwrap_or(usize::MAX),
-        };
-        Ok(*cell.get_or_init(|| function))
-    }
-
-    fn parameter_bytes(&self, function: usize) -> Option<usize> {
-        let describe = self.driver.cuFuncGetParamInfo?;
-        let ends = (0..).map_while(|index| {
-            let (mut offset, mut bytes) = (0, 0);
-            // SAFETY: the driver writes two sizes, or fails past the last parameter.
-            let status = unsafe { describe(function, index, &mut offset, &mut bytes) };
-            (status == driver::SUCCESS).then_some(offset + bytes)
-        });
-        ends.max()
+        Ok(*cell.get_or_init(|| handle))
     }
 
     pub(super) fn module(&self, object: Object) -> Result<usize> {
