@@ -1,5 +1,5 @@
 /* C89: old-style definitions, implicit int, register variables and undeclared functions. */
-// flags: -std=c89 -w
+// flags: -std=gnu89 -w
 #include "check.h"
 
 static twice(x) { return 2 * x; }

@@ -34,5 +34,7 @@ static void compute(double *out, int one)
     PUT(sizeof(struct tight)); PUT(sizeof(struct spaced)); PUT(offsetof(struct spaced, last)); PUT(_Alignof(struct spaced));
     PUT(sizeof(struct one_packed)); PUT(offsetof(struct one_packed, s));
     PUT(sizeof(struct pragma_packed)); PUT(sizeof(struct flexible)); PUT(sizeof(struct node)); PUT(sizeof(max_align_t));
+    { struct spaced two[2]; PUT((char *)&two[1] - (char *)two); }
+    { double room[4]; struct flexible *list = (void *)room; list->items[one] = 6; PUT(room[2]); }
     { struct shape { int other; } inner = {9}; PUT(sizeof inner); PUT(inner.other); }
 }

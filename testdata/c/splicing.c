@@ -28,6 +28,11 @@ int main(void)
     CHECK(a[0] == 2 && a[3] == 1 && b[0] == -2);
     CHECK(__builtin_LINE() == __LINE__);
 
+#pragma GCC ivdep
+#pragma acc parallel loop copy(b)
+    for (int i = 0; i < 4; i++) b[i] = i;
+    CHECK(b[3] == 3);
+
     switch (n) {
     case 3:
 #pragma acc enter data copyin(a)

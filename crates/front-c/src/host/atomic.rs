@@ -4,8 +4,10 @@ use crate::atomic::{Access, Change};
 use crate::syntax::ast::Expr;
 use crate::syntax::{OPERATORS, Syntax};
 
-/// The 5s are `__ATOMIC_SEQ_CST`, since spliced text is not preprocessed again.
+/// What is too wide to swap takes the lock of libgomp, as in multicore code.
+/// 5 is `__ATOMIC_SEQ_CST`: spliced text is not preprocessed again.
 const TEMPLATE: &str = include_str!("atomic.c");
+const SWAP: &str = "__atomic_compare_exchange(__accc_target, &__accc_old, &__accc_new, 0, 5, 5)";
 
 /// One line of C that makes the access.
 pub fn text(syntax: &Syntax, access: &Access) -> Vec<u8> {
@@ -31,7 +33,7 @@ pub fn text(syntax: &Syntax, access: &Access) -> Vec<u8> {
         name
     };
     let new = match &access.change {
-        Change::None => "__accc_old".to_owned(),
+        Change::None => String::new(),
         Change::Write(value) => evaluate(value),
         Change::Update(operations) => {
             operations
@@ -64,13 +66,9 @@ pub fn text(syntax: &Syntax, access: &Access) -> Vec<u8> {
     let parts = TEMPLATE.split('@').map(|part| match part {
         "TARGET" => written(access.target),
         "OPERANDS" => operands.clone(),
-        "CHANGES" => if matches!(access.change, Change::None) {
-            "0"
-        } else {
-            "1"
-        }
-        .into(),
-        "NEW" => new.clone().into(),
+        "COMPARE_AND_SWAP" | "STORE" if matches!(access.change, Change::None) => Vec::new(),
+        "COMPARE_AND_SWAP" => format!("do __accc_new = {new}; while (!{SWAP});").into(),
+        "STORE" => format!("*__accc_target = __accc_new = {new};").into(),
         "CAPTURE" => capture.clone().unwrap_or_default(),
         code => code.replace('\n', " ").into(),
     });

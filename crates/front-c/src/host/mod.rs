@@ -243,11 +243,31 @@ impl Translator<'_> {
                     }
                     _ => {}
                 }
+                self.drop_loop_hints(line);
                 self.edits.push((replaced, Edit::Call(index)));
                 self.lowerer.module.constructs.push(construct);
             }
         }
         Ok(())
+    }
+
+    /// gcc wants a loop straight after its own loop pragmas, and a construct's call is not one.
+    fn drop_loop_hints(&mut self, line: Span) {
+        let syntax = &self.lowerer.syntax;
+        for &pragma in starting_within(
+            &syntax.tokens.pragmas,
+            syntax.tokens.with_leading(line),
+            |pragma| pragma.start,
+        ) {
+            let text = syntax.source.snippet(pragma);
+            let words: Vec<&str> = text
+                .split([' ', '\t', '('])
+                .filter(|word| !word.is_empty())
+                .collect();
+            if let ["GCC", "ivdep" | "unroll" | "novector", ..] = words[..] {
+                self.edits.push((pragma, Edit::Text(Vec::new())));
+            }
+        }
     }
 
     /// No jump may cross the edge of a compute or data region.
