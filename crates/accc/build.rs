@@ -22,10 +22,8 @@ fn main() {
 
     let mut files = vec![(format!("lib/{LIBRARY}"), slim(&build(root, &out), &out))];
     for folder in ["include", "fortran"] {
-        for entry in fs::read_dir(root.join("runtime").join(folder))
-            .into_iter()
-            .flatten()
-        {
+        let entries = fs::read_dir(root.join("runtime").join(folder));
+        for entry in entries.expect("the runtime has the folder") {
             let entry = entry.expect("the runtime's folder is readable");
             let name = format!("{folder}/{}", entry.file_name().display());
             files.push((name, entry.path()));

@@ -13,6 +13,7 @@ use std::thread;
 use accc_abi::{TARGET_EMULATE, TARGET_GPU, TARGET_MULTICORE};
 use accc_emit::Emitter;
 use accc_front_fortran::Form;
+use accc_ir::Module;
 use accc_source::{Diagnostic, Report, SourceMap};
 
 use crate::error::{Context, Error, Result};
@@ -76,7 +77,7 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
     if session.options.targets() == 0 || source.language == Language::Assembly {
         if shows_directives && session.options.openacc.is_none() {
             let path = source.path.display();
-            (session.options).note(format!(
+            error::note(format!(
                 "{path} has OpenACC directives, which are ignored without -acc"
             ));
         }
@@ -89,14 +90,16 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
         (job.preprocess(original), verdict.map(Task::finish))
     });
     let text = job.expand_includes(text?);
-    if !source.language.has_directives(&text) {
-        return job.compile_on_host(object, false);
+    let map = SourceMap::new(&source.path.to_string_lossy(), text);
+    if source.language.has_directives(map.text()) {
+        tools::relay(&verdict.unwrap_or_else(|| job.judge())?)?;
+        job.translate(&map, object)
+    } else if source.language.may_use_api(map.text()) && session.options.mode != Mode::Check {
+        // The calls act on the targets that objects carry, and this may be the only one.
+        job.generate(&map, Module::default(), None, Report::default(), object)
+    } else {
+        job.compile_on_host(object, false)
     }
-    tools::relay(&verdict.unwrap_or_else(|| job.judge())?)?;
-    job.translate(
-        &SourceMap::new(&source.path.to_string_lossy(), text),
-        object,
-    )
 }
 
 /// `-E`, `-M` and `-MM`.
@@ -223,7 +226,7 @@ impl<'a> Job<'a> {
     }
 
     /// The host compiler as the one that reports on the original source.
-    fn reporter(&self, has_directives: bool) -> Command {
+    pub fn reporter(&self, has_directives: bool) -> Command {
         let options = &self.session.options;
         let mut command = self.on_original(&[]);
         command
@@ -300,13 +303,26 @@ impl<'a> Job<'a> {
                 None
             }
         };
-        let Some((mut module, host)) = parsed.filter(|_| !report.has_errors()) else {
+        let Some((module, host)) = parsed.filter(|_| !report.has_errors()) else {
             report::print(options, map, &report)?;
             return Err(Error::internal(
                 "the front end failed and gave no reason",
                 "",
             ));
         };
+        self.generate(map, module, Some(host), report, object)
+    }
+
+    /// The passes after the front end. Without a `host` to splice, the original is compiled as it is.
+    fn generate(
+        &self,
+        map: &SourceMap,
+        mut module: Module,
+        host: Option<Host>,
+        mut report: Report,
+        object: &Path,
+    ) -> Result<()> {
+        let options = &self.session.options;
         accc_analysis::analyse(&mut module, &mut report);
         if report.has_errors() {
             return report::print(options, map, &report);
@@ -324,11 +340,11 @@ impl<'a> Job<'a> {
 
         let emitter = Emitter::new(&module, &program, map, targets);
         let calls = emitter.calls();
-        let splice = match &host {
+        let splice = host.map(|host| match host {
             Host::C(host) => host.splice(map, &module, &calls),
             Host::Fortran(host) => host.splice(map, &module, &calls),
-        };
-        generated::build(self, &emitter, &splice, object)
+        });
+        generated::build(self, &emitter, splice.as_deref(), object)
     }
 }
 

@@ -51,6 +51,10 @@ pub fn say(kind: &str, text: impl Display) {
     print_to_stderr(format!("accc: {kind}: {text}\n").as_bytes());
 }
 
+pub fn note(text: impl Display) {
+    say("note", text);
+}
+
 /// One write, so that parallel builds do not interleave; a closed stream is no reason to stop.
 pub fn print_to_stderr(bytes: &[u8]) {
     let _ = std::io::stderr().write_all(bytes);

@@ -23,7 +23,7 @@ const INHERITED_FLAGS: &[&str] = &["-g", "-m", "-ffp-contract=", "-fwrapv"];
 
 type Headers = [(&'static str, String)];
 
-pub fn build(job: &Job, emitter: &Emitter, splice: &[u8], object: &Path) -> Result<()> {
+pub fn build(job: &Job, emitter: &Emitter, splice: Option<&[u8]>, object: &Path) -> Result<()> {
     let workshop = &Workshop::new(job)?;
     let headers = accc_emit::headers();
     for (name, text) in &headers {
@@ -36,7 +36,10 @@ pub fn build(job: &Job, emitter: &Emitter, splice: &[u8], object: &Path) -> Resu
     let emulates = device.is_some() && job.session.options.targets() & TARGET_EMULATE != 0;
 
     let parts: Result<Vec<PathBuf>> = thread::scope(|scope| {
-        let host = Task::start(scope, || workshop.compile_splice(splice));
+        let host = Task::start(scope, || match splice {
+            Some(splice) => workshop.compile_splice(splice),
+            None => workshop.compile_original(),
+        });
         let emulated = emulates.then(|| Task::start(scope, || workshop.compile_emulated()));
         let stub = workshop
             .compile_images(device.as_ref(), &headers)
@@ -110,6 +113,26 @@ impl<'a> Workshop<'a> {
         Ok(path)
     }
 
+    /// Keeps the folder's random name out of debug information.
+    fn hide_folder(&self) -> String {
+        let kept = self.job.session.options.emit_source.as_deref();
+        let shown = kept.unwrap_or(Path::new("."));
+        format!(
+            "-ffile-prefix-map={}={}",
+            self.folder.display(),
+            shown.display()
+        )
+    }
+
+    fn compile_original(&self) -> Result<PathBuf> {
+        let object = self.folder.join("host.o");
+        let mut command = self.job.reporter(false);
+        self.job
+            .session
+            .run(command.args(["-c", "-fno-lto", "-o"]).arg(&object))?;
+        Ok(object)
+    }
+
     fn compile_splice(&self, splice: &[u8]) -> Result<PathBuf> {
         let source = self.job.source;
         let (ending, mut command);
@@ -134,6 +157,7 @@ impl<'a> Workshop<'a> {
         let object = self.folder.join("host.o");
         command
             .arg(text)
+            .arg(self.hide_folder())
             .args(["-c", "-w", "-fno-lto", "-o"])
             .arg(&object);
         let outcome = self
@@ -184,22 +208,13 @@ impl<'a> Workshop<'a> {
         let session = self.job.session;
         let name = self.name(ending);
         let object = self.folder.join(format!("{name}.o"));
-        let shown_folder = session
-            .options
-            .emit_source
-            .as_deref()
-            .unwrap_or(Path::new("."));
         let mut command = tools::host_compiler(language);
         command
             .current_dir(&self.folder)
             .args(flags.split(' '))
             .args(["-c", "-w", "-fPIC", "-fno-strict-aliasing"])
             .args(session.options.starting_with(INHERITED_FLAGS))
-            .arg(format!(
-                "-ffile-prefix-map={}={}",
-                self.folder.display(),
-                shown_folder.display()
-            ))
+            .arg(self.hide_folder())
             .args([&name, "-o"])
             .arg(&object);
         session.run_internal(&mut command, &self.describe(part))?;

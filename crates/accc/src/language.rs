@@ -38,6 +38,16 @@ impl Language {
             Self::Assembly => false,
         }
     }
+
+    /// Whether preprocessed text brings in OpenACC's header or module, or mentions it.
+    pub(crate) fn may_use_api(self, text: &[u8]) -> bool {
+        let names: &[&str] = match self {
+            Self::Fortran => &["openacc", "accel_lib"],
+            _ => &["/openacc.h\""],
+        };
+        let text = String::from_utf8_lossy(text).to_ascii_lowercase();
+        names.iter().any(|name| text.contains(name))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use std::process::Stdio;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSymbol};
 
-use crate::error::Result;
+use crate::error::{self, Result};
 use crate::installation::FortranModule;
 use crate::language::Language;
 use crate::options::Group;
@@ -62,7 +62,7 @@ pub fn link(
     let output = session.capture(command.stdout(Stdio::inherit()))?;
     tools::relay(&output).inspect_err(|_| {
         for name in missing_routines(&String::from_utf8_lossy(&output.stderr)) {
-            options.note(format!(
+            error::note(format!(
                 "`{name}` is called in a compute region, so it needs `#pragma acc routine` \
                  (`!$acc routine` in Fortran) where it is defined, and that file needs the same -acc targets"
             ));

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use accc_abi::TARGET_GPU;
 use tempfile::TempDir;
 
-use crate::error::{Context, Error, Result};
+use crate::error::{self, Context, Error, Result};
 use crate::installation::Installation;
 use crate::nvrtc::Nvrtc;
 use crate::options::Options;
@@ -51,7 +51,7 @@ impl Session {
                     "building for the GPU needs NVRTC, but {reason}: {GET_NVRTC}"
                 ))),
                 Err(reason) => {
-                    self.options.note(format!(
+                    error::note(format!(
                         "building for the CPU's cores only, since the GPU needs NVRTC and {reason}: {GET_NVRTC}"
                     ));
                     Ok(None)

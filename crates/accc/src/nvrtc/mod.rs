@@ -47,6 +47,7 @@ pub fn flags(options: &Options, relocatable: bool) -> Vec<String> {
     [
         Some("--std=c++17".to_owned()),
         Some("--device-int128".to_owned()),
+        Some("--disable-warnings".to_owned()),
         // Lambdas in kernels carry no `__device__`, since g++ compiles the same text.
         Some("--device-as-default-execution-space".to_owned()),
         relocatable.then(|| "--relocatable-device-code=true".to_owned()),

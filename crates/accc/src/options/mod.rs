@@ -236,10 +236,6 @@ impl Options {
             error::say("warning", text);
         }
     }
-
-    pub fn note(&self, text: impl Display) {
-        error::say("note", text);
-    }
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use crate::sandbox::{self, Finish, Outcome, Sandbox, require};
 super::tests![
     help_and_version,
     each_target_reports_itself,
+    api_calls_without_directives_see_the_target,
     plain_acc_runs_with_or_without_a_gpu,
     plain_acc_without_nvrtc_builds_for_multicore,
     directives_are_ignored_without_acc,
@@ -63,6 +64,19 @@ fn each_target_reports_itself(folder: &Sandbox) -> Outcome {
             .run("./a.out")?
             .succeeds_quietly()?
             .prints(&format!("5050 on the {place}"))?;
+    }
+    Ok(())
+}
+
+fn api_calls_without_directives_see_the_target(folder: &Sandbox) -> Outcome {
+    let in_c = "#include <openacc.h>\nint main(void) { return acc_get_device_type() == acc_device_host; }\n";
+    let in_fortran = "USE OpenACC\nif (acc_get_device_type() == acc_device_host) stop 1\nend\n";
+    for (name, text) in [("api.c", in_c), ("api.cpp", in_c), ("api.f90", in_fortran)] {
+        folder.write(name, text)?;
+        folder
+            .run(&format!("accc -acc=emulate {name}"))?
+            .succeeds_quietly()?;
+        folder.run("./a.out")?.succeeds_quietly()?;
     }
     Ok(())
 }
