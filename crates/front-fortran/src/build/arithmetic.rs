@@ -45,9 +45,10 @@ pub fn operation(operator: &str, left: Value, right: Value, span: Span) -> Resul
     }
     Ok(match op {
         None => power(left, right, span)?,
-        Some(op) if takes_logicals => {
-            Value::logical(binary(op, left.condition(), right.condition()))
-        }
+        Some(op) if takes_logicals => Value {
+            expr: binary(op, left.condition(), right.condition()),
+            ty,
+        },
         Some(op) if op.is_comparison() => Value::logical(binary(op, left.to(ty), right.to(ty))),
         Some(op) => Value::new(binary(op, left.to(ty), right.to(ty)), ty),
     })

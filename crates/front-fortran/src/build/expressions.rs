@@ -1,7 +1,7 @@
 //! Types an expression, or one element of an array expression.
 
 use accc_directive::{Result, unsupported};
-use accc_ir::{BinaryOp, Expr, Span, Type, UnaryOp};
+use accc_ir::{BinaryOp, Expr, Span, UnaryOp};
 use accc_source::Diagnostic;
 
 use super::Builder;
@@ -52,8 +52,7 @@ impl<'a> Builder<'a, '_> {
     fn value_of_kind(&mut self, expression: &Expression<'a>, axes: &[Axis]) -> Result<Value> {
         let span = expression.span;
         match &expression.kind {
-            Kind::Number(text) => self.number(*text),
-            Kind::Logical(value) => Ok(Value::logical(Expr::int(*value, Type::Bool, span))),
+            Kind::Number(text) | Kind::Logical(text) => self.literal(*text),
             Kind::Complex(parts) => self.complex(parts),
             Kind::Reference(name, arguments) => {
                 self.reference(name, arguments.as_deref(), axes, span)
@@ -69,7 +68,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn number(&mut self, mut text: Piece<'a>) -> Result<Value> {
+    fn literal(&mut self, mut text: Piece<'a>) -> Result<Value> {
         let span = text.span();
         let (digits, kind) = match text.until(b'_') {
             Some(digits) => (
@@ -78,6 +77,10 @@ impl<'a> Builder<'a, '_> {
             ),
             None => (text.code(), None),
         };
+        if let ".true." | ".false." = digits {
+            let ty = Scalar::new(Category::Logical, kind.unwrap_or(4), span)?;
+            return Ok(Value::integer((digits == ".true.").into(), ty, span));
+        }
         if let Ok(value) = digits.parse::<u64>() {
             return Ok(Value::integer(
                 value.into(),
@@ -188,7 +191,10 @@ impl<'a> Builder<'a, '_> {
 
 fn prefixed(op: UnaryOp, operand: Value) -> Result<Value> {
     match (op, operand.ty.category == Category::Logical) {
-        (UnaryOp::Not, true) => Ok(Value::logical(unary(op, operand.condition()))),
+        (UnaryOp::Not, true) => Ok(Value {
+            ty: operand.ty,
+            expr: unary(op, operand.condition()),
+        }),
         (UnaryOp::Negate, false) => Ok(Value::new(unary(op, operand.expr), operand.ty)),
         _ => Err(wrong_type(
             operand.expr.span,

@@ -27,7 +27,7 @@ pub struct Statement<'a> {
     pub label: Option<u32>,
     pub name: Option<&'a str>,
     pub form: Form<'a>,
-    /// None between program units.
+    /// None between procedures, and in interface blocks and type definitions.
     pub scope: Option<ScopeId<'a>>,
     /// The statement that opens the block holding this one: a `do`, an `else`, a `case`.
     pub block: Option<usize>,
@@ -133,7 +133,10 @@ impl<'a> Walk<'a> {
             .constructs
             .last()
             .and_then(|open| open.branches.last().copied());
-        let scope = self.scope();
+        let is_between = self.interface_depth > 0
+            || self.in_type_definition
+            || self.units.last().is_some_and(|unit| unit.has_contains);
+        let scope = self.scope().filter(|_| !is_between);
         let statement = Statement {
             line,
             text,

@@ -71,7 +71,7 @@ impl<'a> Outline<'a> {
                 continue;
             }
             let last = self.last_statement(directive, first)?;
-            let scope = self.executable_scope(statement, directive)?;
+            let scope = self.executable_scope(directive, first)?;
             regions.push(Region {
                 directive,
                 scope,
@@ -90,19 +90,40 @@ impl<'a> Outline<'a> {
         }
     }
 
-    fn executable_scope(
-        &self,
-        statement: &Statement<'a>,
-        directive: &Directive,
-    ) -> Result<ScopeId<'a>> {
-        statement
+    /// The scope of a directive that stands where a `call` could.
+    fn executable_scope(&self, directive: &Directive, index: usize) -> Result<ScopeId<'a>> {
+        const ANYWHERE: [&str; 6] = ["end", "contains", "format", "data", "entry", "include"];
+        let is_too_early = self
+            .statements
+            .get(index + 1)
+            .is_some_and(|next| match next.form {
+                Form::Specification => !ANYWHERE
+                    .iter()
+                    .any(|word| next.text.code().starts_with(word)),
+                _ => false,
+            });
+        let statement = &self.statements[index];
+        let is_before_cases = statement.block.is_some_and(|block| {
+            matches!(
+                self.statements[block].form,
+                Form::Select(_)
+                    | Form::Scoped {
+                        keyword: "select type" | "select rank",
+                        ..
+                    }
+            )
+        });
+        let scope = statement
             .scope
-            .filter(|&scope| self.scopes.all[scope].kind != ScopeKind::Module)
+            .filter(|&scope| self.scopes.all[scope].kind != ScopeKind::Module);
+        scope
+            .filter(|_| !is_too_early && !is_before_cases)
             .ok_or_else(|| {
-                misplaced(
-                    directive.span,
-                    format!("`{}` must be inside a program or procedure", directive.name),
-                )
+                let message = format!(
+                    "`{}` must stand among the executable statements of a program or procedure",
+                    directive.name
+                );
+                misplaced(directive.span, message)
             })
     }
 

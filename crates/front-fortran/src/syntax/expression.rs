@@ -24,7 +24,7 @@ pub struct Expression<'a> {
 #[derive(Debug)]
 pub enum Kind<'a> {
     Number(Piece<'a>),
-    Logical(bool),
+    Logical(Piece<'a>),
     Complex(Box<[Expression<'a>; 2]>),
     /// A name, with the subscripts or actual arguments that follow it.
     Reference(&'a str, Option<Vec<Argument<'a>>>),
@@ -120,7 +120,7 @@ impl<'a> Reader<'a> {
         }
         let kind = match node.kind() {
             "number_literal" => Kind::Number(piece),
-            "boolean_literal" => Kind::Logical(piece.code().starts_with(".t")),
+            "boolean_literal" => Kind::Logical(piece),
             "complex_literal" => Kind::Complex(self.pair(node, depth)?),
             "identifier" => Kind::Reference(piece.code(), None),
             "call_expression" => self.reference(node, depth)?,
@@ -281,8 +281,7 @@ mod tests {
 
     fn show(expression: &Expression) -> String {
         match &expression.kind {
-            Kind::Number(text) => text.code().to_owned(),
-            Kind::Logical(value) => value.to_string(),
+            Kind::Number(text) | Kind::Logical(text) => text.code().to_owned(),
             Kind::Complex(parts) => format!("<{} {}>", show(&parts[0]), show(&parts[1])),
             Kind::Reference(name, None) => (*name).to_owned(),
             Kind::Reference(name, Some(arguments)) => format!("{name}#{}", arguments.len()),
@@ -306,7 +305,10 @@ mod tests {
                 "1.eq.n.and..not.x<1.d-3",
                 "((1 .eq. n) .and. (!(x < 1.d-3)))",
             ),
-            (".not. a .or. b .eqv. .TRUE.", "(((!a) .or. b) .eqv. true)"),
+            (
+                ".not. a .or. b .eqv. .TRUE.",
+                "(((!a) .or. b) .eqv. .true.)",
+            ),
             (
                 "rank(1) * if + null(:, end::2) * (1, -2._dp)",
                 "((rank#1 * if) + (null#2 * <1 (-2._dp)>))",
