@@ -83,6 +83,23 @@ impl Printer<'_> {
                 let Type::Record(id) = record.ty else {
                     unreachable!("a member of something that is not a record")
                 };
+                let member = &self.module.records[id].fields[*field];
+                if crate::types::is_sizeless(self.module, member) {
+                    let address = format!(
+                        "({})((char *){} + {})",
+                        self.pointer_to(&member.ty),
+                        self.operand(&record.clone().address()),
+                        member.offset
+                    );
+                    return (
+                        if matches!(member.ty, Type::Array { .. }) {
+                            address
+                        } else {
+                            format!("*{address}")
+                        },
+                        PREFIX,
+                    );
+                }
                 (
                     format!(
                         "{}.{}",

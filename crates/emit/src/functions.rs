@@ -87,7 +87,7 @@ impl Emitter<'_> {
                     .map(|row| row.iter().map(|byte| format!("{byte},")).collect())
                     .collect();
                 text += &format!(
-                    "\n// {}\nstatic {device}const unsigned char accc_constant_{}[{}] __attribute__((aligned(16))) = {{\n    {}\n}};\n",
+                    "\n// {}\nalignas(16) static {device}const unsigned char accc_constant_{}[{}] = {{\n    {}\n}};\n",
                     identifier(&variable.name),
                     id.index(),
                     bytes.len().max(1),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use accc_ir::{Module, Precision, RecordId, Type};
+use accc_ir::{Field, Module, Precision, Record, RecordId, Type};
 
 use crate::names::{Namer, identifier};
 
@@ -33,12 +33,11 @@ pub fn spell(module: &Module, ty: &Type) -> String {
         Type::Pointer(pointee) => return pointer_to(module, pointee),
         Type::Array { element, .. } => return spell(module, element),
         Type::Record(record) => {
-            let keyword = if module.records[*record].is_union {
-                "union"
-            } else {
-                "struct"
-            };
-            return format!("{keyword} {}", record_name(module, *record));
+            return format!(
+                "{} {}",
+                keyword(&module.records[*record]),
+                record_name(module, *record)
+            );
         }
     };
     fixed.to_owned()
@@ -120,6 +119,7 @@ fn define(
     let natural = record
         .fields
         .iter()
+        .filter(|field| !is_sizeless(module, field))
         .map(|field| alignment_of(&field.ty))
         .max()
         .unwrap_or(1);
@@ -132,6 +132,9 @@ fn define(
     let mut members = String::new();
     let mut end: u64 = 0;
     for (field, name) in record.fields.iter().zip(&fields[id.index()]) {
+        if is_sizeless(module, field) {
+            continue;
+        }
         let stored = if let Type::Array { element, .. } = &field.ty {
             element
         } else {
@@ -171,14 +174,28 @@ fn define(
             }
         );
     }
+    let (keyword, name) = (keyword(record), record_name(module, id));
     let aligned = if is_packed || alignment > natural {
-        format!(" __attribute__((aligned({alignment})))")
+        format!(" alignas({alignment})")
     } else {
         String::new()
     };
-    _ = writeln!(
-        text,
-        "\n{} {{\n{members}}}{aligned};",
-        spell(module, &Type::Record(id))
-    );
+    _ = writeln!(text, "\n{keyword}{aligned} {name} {{\n{members}}};");
+    if record.bytes > 0 {
+        _ = writeln!(
+            text,
+            "static_assert(sizeof({keyword} {name}) == {}, \"the host's layout\");",
+            record.bytes
+        );
+    }
+}
+
+fn keyword(record: &Record) -> &'static str {
+    if record.is_union { "union" } else { "struct" }
+}
+
+/// CUDA has no way to declare a member of no size, such as a flexible array, so it is left out
+/// of its record and reached by its offset.
+pub fn is_sizeless(module: &Module, field: &Field) -> bool {
+    field.ty.bytes(&module.records) == Some(0)
 }

@@ -102,7 +102,7 @@ ACCC_INLINE void accc_contract(unsigned batches, unsigned rows, unsigned columns
                                Left left, Right right, Start start, Finish finish)
 {
     constexpr unsigned step = 64 / sizeof(T);
-    __shared__ T slices[2][2][step][accc_tile_pitch] __attribute__((aligned(16)));
+    alignas(16) __shared__ T slices[2][2][step][accc_tile_pitch];
     unsigned long across = (columns + accc_tile - 1) / accc_tile;
     unsigned long in_batch = (rows + accc_tile - 1) / accc_tile * across;
     ACCC_NO_UNROLL

@@ -3,6 +3,8 @@
 #pragma once
 
 #define bool _Bool
+#define alignas(bytes) __attribute__((aligned(bytes)))
+#define static_assert _Static_assert
 
 typedef long double accc_extended;
 typedef float _Complex accc_complex_float;
