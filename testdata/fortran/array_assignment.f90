@@ -1,4 +1,5 @@
 ! Sections and whole arrays, against the same statements on the host.
+! minfo: 17, !$acc loop gang
 program array_assignment
   implicit none
   integer, parameter :: n = 12

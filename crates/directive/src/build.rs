@@ -303,8 +303,9 @@ fn merge(first: DataAction, second: DataAction) -> Option<DataAction> {
 }
 
 /// Puts the directive on its loop, once the nest is as deep and tight as the directive needs.
-pub fn attach_to_loop(directive: LoopDirective, outer: &mut Loop) -> Result<()> {
+pub fn attach_to_loop(mut directive: LoopDirective, outer: &mut Loop) -> Result<()> {
     let mut current = &*outer;
+    let mut indices = vec![outer.index];
     for found in 1..directive.depth {
         current = match current.body.as_slice() {
             [only] => as_loop(&only.kind),
@@ -324,7 +325,12 @@ pub fn attach_to_loop(directive: LoopDirective, outer: &mut Loop) -> Result<()> 
             let message = "a loop that `collapse` or `tile` covers cannot have a `loop` directive";
             return Err(invalid(inner.span, message).with_label(directive.span, "covered by this"));
         }
+        indices.push(current.index);
     }
+    // The directive makes these private already; a second copy would hide the loop's own.
+    directive
+        .private
+        .retain(|private| !indices.contains(&private.variable));
     outer.directive = Some(directive);
     Ok(())
 }

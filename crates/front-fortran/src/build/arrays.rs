@@ -242,6 +242,8 @@ impl<'a> Builder<'a, '_> {
                 binary(BinaryOp::Divide, distance, wide(step)),
             )
         };
+        // A declared bound has its declaration's span, and remarks belong at the statement.
+        let (origin, bound) = (Expr { span, ..origin }, Expr { span, ..bound });
         let index = self.module.new_local("element", origin.ty.clone(), span);
         Some((
             Axis {
