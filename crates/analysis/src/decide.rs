@@ -150,12 +150,11 @@ impl Judge<'_, '_> {
             )
         };
         let is_stated = site.is_asserted()
-            && site.depth == 0
-            && region.compute.kind != accc_ir::ComputeKind::Kernels;
-        decision.remarks.extend(
-            (!is_stated && !(site.is_asserted() && site.is_covered()))
-                .then(|| ("parallelizable", remark.to_owned())),
-        );
+            && (site.is_covered()
+                || (site.depth == 0 && region.compute.kind != accc_ir::ComputeKind::Kernels));
+        decision
+            .remarks
+            .extend((!is_stated).then(|| ("parallelizable", remark.to_owned())));
         Decision {
             facts: LoopFacts {
                 parallelism,

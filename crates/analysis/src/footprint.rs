@@ -11,12 +11,12 @@ use accc_ir::{BinaryOp, Expr, Extent, Range, Section, Type, VarId};
 use crate::address::{Access, Area, Axis, Offset, Root};
 use crate::guard::Doubt;
 use crate::hull::{self, Hull, Piece};
+use crate::make;
 use crate::notation::Bounds;
 use crate::poly::Poly;
 use crate::region::Region;
 use crate::survey::Survey;
 use crate::symbols::Symbols;
-use crate::{make, members};
 
 const MAX_CASES: usize = 16;
 /// Stands in for the ends of an empty piece.
@@ -77,7 +77,10 @@ impl Footprints {
     /// A section that holds all that the region touches in the area, for an overlap test.
     pub fn cover(&mut self, region: &Region, survey: &mut Survey, area: Area) -> Option<Section> {
         let variable = area.root.variable()?;
-        // The test reads the tables of pointers, so their ranges must not overshoot.
+        // The test reads the tables of pointers on the host, so they must be there and in range.
+        if area.hops > 0 && region.is_device_pointer(variable) {
+            return None;
+        }
         let levels = self.levels(region, survey, area).filter(|levels| {
             levels[..area.hops]
                 .iter()
@@ -108,11 +111,7 @@ pub fn table_depth(ty: &Type) -> usize {
 
 /// The section in a visible data clause. One of a single element is only a way to name a mapping.
 fn named_section(region: &Region, variable: VarId) -> Option<Section> {
-    let names = |item: &&accc_ir::DataItem| {
-        (item.is_direct && item.variable == variable)
-            || members::is_base_of(region.module, variable, &item.section.base)
-    };
-    let section = &region.visible_items().find(names)?.section;
+    let section = &region.item_for(variable)?.section;
     let is_real = section
         .ranges
         .iter()

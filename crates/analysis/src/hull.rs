@@ -31,7 +31,6 @@ const MAX_PIECES: usize = 24;
 struct Search<'s> {
     symbols: &'s mut Symbols,
     steps: usize,
-    is_tight: bool,
 }
 
 /// The range of `subscript` where `facts` hold.
@@ -63,15 +62,24 @@ pub fn piece(
     if !facts.iter().all(is_usable) {
         doubt = Doubt::Index;
     }
+    // The corners of a box are iterations; those of other shapes need not be.
+    let is_side = |fact: &Poly| {
+        let atoms = symbols.device_atoms(fact);
+        let starts_whole = |atom| slope(fact, atom).is_some_and(|(slope, _)| slope <= 1);
+        atoms.len() < 2
+            && atoms
+                .iter()
+                .all(|atom| symbols[*atom].kind == Kind::Index && starts_whole(*atom))
+    };
+    let is_tight = facts.iter().all(is_side);
     let mut search = Search {
         symbols,
         steps: MAX_STEPS,
-        is_tight: true,
     };
     let high = search.greatest(subscript, &facts)?;
     let low = -&search.greatest(&-subscript, &facts)?;
     let when = search.project(facts, |_| true);
-    let is_tight = search.is_tight;
+
     Some(Piece {
         when: essential(symbols, when),
         low,
@@ -124,7 +132,7 @@ impl Search<'_> {
         };
         let (factor, rest) = target.linear_in(atom)?;
         let kind = self.symbols[atom].kind.clone();
-        self.is_tight &= kind == Kind::Index;
+
         let signs: &[i128] = if self.symbols.proves(facts, &factor) {
             &[1]
         } else if self.symbols.proves(facts, &-&factor) {
@@ -186,10 +194,7 @@ impl Search<'_> {
                 _ if self.symbols.device_atoms(&room).is_empty() => {
                     &factor * &self.symbols.floor_quotient(&room, steps)
                 }
-                _ => {
-                    self.is_tight = false;
-                    &factor.divide_exactly(&steps.into())? * &room
-                }
+                _ => &factor.divide_exactly(&steps.into())? * &room,
             };
             let candidate = rest + &term;
             if !candidates
@@ -200,10 +205,7 @@ impl Search<'_> {
                 candidates.push(candidate);
             }
         }
-        self.is_tight &= candidates.len() == 1
-            || candidates
-                .iter()
-                .all(|candidate| self.symbols.device_atoms(candidate).is_empty());
+
         let ends: Vec<Poly> = candidates
             .iter()
             .filter_map(|candidate| self.greatest(candidate, &outer))
@@ -213,7 +215,7 @@ impl Search<'_> {
     }
 
     /// Facts that follow from these and mention no chosen atom that the host does not know.
-    fn project(&mut self, mut facts: Case, is_chosen: impl Fn(Atom) -> bool) -> Case {
+    fn project(&self, mut facts: Case, is_chosen: impl Fn(Atom) -> bool) -> Case {
         let atoms: BTreeSet<Atom> = facts
             .iter()
             .flat_map(|fact| self.symbols.device_atoms(fact))
@@ -225,7 +227,7 @@ impl Search<'_> {
                 .iter()
                 .filter_map(|fact| slope(&fact.tightened(), atom))
                 .collect();
-            self.is_tight &= slopes.len() == bounds.len();
+
             facts = others;
             for (up, low) in slopes.iter().filter(|(slope, _)| *slope > 0) {
                 for (down, high) in slopes.iter().filter(|(slope, _)| *slope < 0) {
@@ -233,7 +235,7 @@ impl Search<'_> {
                     let is_new =
                         !facts.contains(&fact) && fact.as_constant().is_none_or(|value| value < 0);
                     let fits = fact.is_tame() && facts.len() < MAX_FACTS;
-                    self.is_tight &= fits && (*up == 1 || *down == -1);
+
                     facts.extend((is_new && fits).then_some(fact));
                 }
             }

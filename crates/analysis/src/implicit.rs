@@ -10,7 +10,7 @@ use crate::guard::Doubt;
 use crate::liveness::Liveness;
 use crate::region::Region;
 use crate::survey::Survey;
-use crate::{coverage, members, notation, remarks, syntax};
+use crate::{coverage, notation, remarks, syntax};
 
 struct Inference<'r, 'a> {
     region: &'r Region<'a>,
@@ -111,11 +111,7 @@ impl Inference<'_, '_> {
 
     /// The action for a variable that a visible clause has already dealt with.
     fn named_action(&self, variable: VarId) -> Option<DataAction> {
-        let names = |item: &&DataItem| {
-            (item.is_direct && item.variable == variable)
-                || members::is_base_of(self.region.module, variable, &item.section.base)
-        };
-        let action = self.region.visible_items().find(names)?.action;
+        let action = self.region.item_for(variable)?.action;
         Some(if action == DataAction::DevicePointer {
             action
         } else {
@@ -241,12 +237,25 @@ impl Inference<'_, '_> {
         let inferred = levels.and_then(|levels| {
             footprint::section(region, &mut self.survey.symbols, variable, &levels)
         });
+        let rests_on_copy = |shown: &Shown| {
+            let ends = shown
+                .section
+                .ranges
+                .iter()
+                .flat_map(|range| [&range.start, &range.count]);
+            ends.flat_map(syntax::variables_of)
+                .any(|scalar| region.unit.may_have_copy(region.module, scalar))
+        };
         let holds_no_pointers = footprint::table_depth(&region.module.variables[variable].ty) == 0;
-        inferred.or_else(|| {
-            footprint::whole(region, variable).filter(|_| {
-                holds_no_pointers || (hops == 0 && !self.survey.escaped.contains(&area.root))
-            })
-        })
+        let is_whole_enough =
+            holds_no_pointers || (hops == 0 && !self.survey.escaped.contains(&area.root));
+        match (
+            inferred,
+            footprint::whole(region, variable).filter(|_| is_whole_enough),
+        ) {
+            (Some(inferred), Some(whole)) if rests_on_copy(&inferred) => Some(whole),
+            (inferred, whole) => inferred.or(whole),
+        }
     }
 
     fn direction(&mut self, variable: VarId, hops: usize, shown: &Shown) -> DataAction {

@@ -1,10 +1,9 @@
 //! Turns members that stay the same throughout a region, such as `s->a`, into plain variables.
 
-use accc_ir::{Block, DataAction, Expr, ExprKind, Module, Origin, Type, VarId, Variable, visit};
+use accc_ir::{Block, Expr, ExprKind, Module, Origin, Type, VarId, Variable, visit};
 
 use crate::notation;
 use crate::region::Region;
-use crate::syntax;
 use crate::unit::Stores;
 
 struct Finder<'r> {
@@ -73,9 +72,7 @@ impl Finder<'_> {
             && !region.changed.contains(&variable)
             && !region.lists_private(variable)
             && !region.sites.iter().any(|site| site.lists_private(variable))
-            && !region
-                .visible_items()
-                .any(|item| item.variable == variable && item.action == DataAction::DevicePointer)
+            && !region.is_device_pointer(variable)
     }
 }
 
@@ -107,9 +104,4 @@ pub fn replace(module: &mut Module, body: &mut Block, places: Vec<Expr>) {
             .into_iter()
             .for_each(|expr| replace_in(expr, &places, &variables));
     });
-}
-
-/// Whether the section that starts at `base` is the one that the variable points to or holds.
-pub fn is_base_of(module: &Module, variable: VarId, base: &Expr) -> bool {
-    matches!(&module.variables[variable].origin, Origin::Path(place) if place == syntax::without_conversions(base))
 }

@@ -90,7 +90,7 @@ impl Accumulator<'_> {
         use BinaryOp::*;
         let mut core = value;
         while let ExprKind::Convert(operand) = &core.kind {
-            core = Some(&**operand).filter(|_| holds_values_of(&core.ty, self.ty))?;
+            core = Some(&**operand).filter(|_| self.survives_in(&core.ty))?;
         }
         let (op, left, right) = match &core.kind {
             ExprKind::Binary(op, left, right) => (*op, &**left, &**right),
@@ -123,7 +123,7 @@ impl Accumulator<'_> {
             Add | Multiply => {
                 *self.ty != Type::Bool
                     && self.ty.is_integer() == core.ty.is_integer()
-                    && holds_values_of(&core.ty, self.ty)
+                    && self.survives_in(&core.ty)
             }
             BitAnd | BitOr => true,
             BitXor => *self.ty != Type::Bool || without_conversions(term).ty == Type::Bool,
@@ -131,10 +131,13 @@ impl Accumulator<'_> {
             And | Or => !self.region.unit.effects.expr_writes(term),
             _ => false,
         };
-        let is_own = if matches!(op, And | Or) {
-            self.is_truth(own)
-        } else {
-            self.is_variable(own)
+        let is_own = match (op, &own.kind) {
+            (And | Or, _) => self.is_variable(truth_of(own)),
+            (Min | Max, _) => self.is_variable(own),
+            (_, ExprKind::Convert(operand)) if self.survives_in(&own.ty) => {
+                self.is_variable(operand)
+            }
+            _ => self.is_variable(own),
         };
         (is_associative
             && !term.mentions(self.variable)
@@ -197,8 +200,10 @@ impl Accumulator<'_> {
         widened_from(expr).as_variable() == Some(self.variable)
     }
 
-    fn is_truth(&self, expr: &Expr) -> bool {
-        self.is_variable(truth_of(expr))
+    /// Whether the variable comes back unchanged from a conversion to this type.
+    fn survives_in(&self, ty: &Type) -> bool {
+        let has_its_bits = matches!((ty, self.ty), (Type::Int { bytes, .. }, Type::Int { bytes: own, .. }) if bytes >= own);
+        has_its_bits || holds_values_of(ty, self.ty)
     }
 }
 

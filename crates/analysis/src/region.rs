@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use accc_ir::{
     Compute, ComputeKind, Construct, ConstructKind, DataAction, DataItem, Expr, Loop,
-    LoopDirective, LoopMode, Module, Private, Span, Stmt, VarId,
+    LoopDirective, LoopMode, Module, Origin, Private, Span, Stmt, VarId,
 };
 
 use crate::syntax::{self, Variables};
@@ -173,6 +173,20 @@ impl<'a> Region<'a> {
             && self
                 .visible_items()
                 .any(|item| item.variable == variable && item.action != DataAction::DevicePointer)
+    }
+
+    pub fn is_device_pointer(&self, variable: VarId) -> bool {
+        self.visible_items()
+            .any(|item| item.variable == variable && item.action == DataAction::DevicePointer)
+    }
+
+    /// The innermost visible item for what the variable holds or points to.
+    pub fn item_for(&self, variable: VarId) -> Option<&'a DataItem> {
+        self.visible_items()
+            .find(|item| match &self.module.variables[variable].origin {
+                Origin::Path(place) => place == syntax::without_conversions(&item.section.base),
+                _ => item.is_direct && item.variable == variable,
+            })
     }
 
     /// Where the block may give the scalar a new value.

@@ -226,3 +226,53 @@ struct Progress {
     /// Only inequalities in normal form are left.
     is_settled: bool,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::poly::Atom;
+
+    #[test]
+    fn agrees_with_enumeration() {
+        const REACH: i128 = 4;
+        let mut random = fastrand::Rng::with_seed(1);
+        let poly = |row: &[i128; 4]| {
+            (0..3).fold(Poly::from(row[3]), |sum, at| {
+                &sum + &Poly::from(Atom(at)).times(row[at])
+            })
+        };
+        let mut solvable = 0;
+        for _ in 0..1500 {
+            let mut rows = |count: usize| -> Vec<[i128; 4]> {
+                (0..count)
+                    .map(|_| [5, 5, 5, 9].map(|most| random.i128(-most..=most)))
+                    .collect()
+            };
+            let (equations, inequalities) = (rows(1), rows(4));
+            let equations = &equations[..random.usize(0..2)];
+            let span = || -REACH..=REACH;
+            let mut points =
+                span().flat_map(|x| span().flat_map(move |y| span().map(move |z| [x, y, z, 1])));
+            let expected = points.any(|point| {
+                let value =
+                    |row: &[i128; 4]| row.iter().zip(point).map(|(a, b)| a * b).sum::<i128>();
+                equations.iter().all(|row| value(row) == 0)
+                    && inequalities.iter().all(|row| value(row) >= 0)
+            });
+            let walls = (0..3)
+                .flat_map(|at| [1, -1].map(|sign| Poly::from(Atom(at)).times(sign).plus(REACH)));
+            let non_negative: Vec<Poly> = inequalities.iter().map(poly).chain(walls).collect();
+            let answer = is_feasible(
+                &equations.iter().map(poly).collect::<Vec<_>>(),
+                &non_negative,
+            );
+            assert_eq!(
+                answer,
+                if expected { Answer::Yes } else { Answer::No },
+                "{equations:?} {inequalities:?}"
+            );
+            solvable += usize::from(expected);
+        }
+        assert!((300..1200).contains(&solvable), "{solvable}");
+    }
+}

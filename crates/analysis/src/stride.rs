@@ -90,7 +90,10 @@ impl<'a> Motion<'a> {
             ExprKind::Int(value) => (*value).into(),
             ExprKind::Variable(variable) if *variable == self.index => INDEX.into(),
             ExprKind::Variable(variable) => match self.sources.get(variable).map(Vec::as_slice) {
-                Some(&[value]) if !value.mentions(*variable) => {
+                Some([value, steps @ ..])
+                    if !value.mentions(*variable)
+                        && steps.iter().all(|step| self.steps(step, *variable)) =>
+                {
                     self.work = self.work.checked_sub(1)?;
                     self.value(value)?
                 }
@@ -113,6 +116,12 @@ impl<'a> Motion<'a> {
             _ => self.unknown(expr)?,
         };
         value.is_tame().then_some(value)
+    }
+
+    /// Whether `value` moves the variable on, as an induction variable's later assignments do.
+    fn steps(&self, value: &Expr, variable: VarId) -> bool {
+        let is_copy = |other: &VarId| matches!(self.sources.get(other).map(Vec::as_slice), Some([source]) if source.as_variable() == Some(variable));
+        value.mentions(variable) || syntax::variables_of(value).iter().any(is_copy)
     }
 
     /// An atom for a value that does not follow the index.

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use accc_ir::{Callee, Expr, ExprKind, Module, RecordId, Stmt, StmtKind, Type, visit};
+use accc_ir::{
+    Callee, Expr, ExprKind, Module, Origin, RecordId, Stmt, StmtKind, Type, VarId, visit,
+};
 
 use crate::effects::{self, Effects};
 use crate::region::compute_of;
@@ -16,7 +18,9 @@ pub struct Unit {
     in_functions: Stores,
     /// What all of its device code does to them.
     everywhere: Stores,
-    /// Scalars in some data clause that some region assigns, so that the host's value may be out of date.
+    /// The variables that some data clause names.
+    mapped: Variables,
+    /// Those scalars among them that some region assigns, so that the host's value may be out of date.
     pub changed_on_device: Variables,
 }
 
@@ -37,14 +41,16 @@ impl Unit {
             .iter()
             .flat_map(|construct| &construct.data)
             .map(|item| item.variable);
-        let mapped: Variables = named
-            .filter(|variable| module.variables[*variable].ty.is_arithmetic())
-            .collect();
+        let mapped: Variables = named.collect();
+        changed.retain(|variable| {
+            mapped.contains(variable) && module.variables[*variable].ty.is_arithmetic()
+        });
         Self {
             effects: Effects::of(module),
             stores_pointers: everywhere.pointers,
             in_functions,
-            changed_on_device: &changed & &mapped,
+            changed_on_device: changed,
+            mapped,
             everywhere,
         }
     }
@@ -58,6 +64,15 @@ impl Unit {
         };
         stores.add(module, body);
         stores
+    }
+
+    /// Whether the scalar may have a copy on the device, which need not agree with the host's.
+    pub fn may_have_copy(&self, module: &Module, variable: VarId) -> bool {
+        let root = match &module.variables[variable].origin {
+            Origin::Path(place) => syntax::root_variable(place),
+            _ => Some(variable),
+        };
+        root.is_some_and(|root| self.mapped.contains(&root))
     }
 
     /// Whether device code may have changed this member since the host last saw it.
@@ -80,13 +95,14 @@ pub struct Stores {
 impl Stores {
     pub fn add(&mut self, module: &Module, block: &[Stmt]) {
         let mut subscripted = BTreeSet::new();
-        visit::statements(block, &mut |stmt| match syntax::stored_place(stmt) {
-            Some(place)
-                if place.as_variable().is_some()
-                    && place.ty.is_pointer()
-                    && matches!(stmt.kind, StmtKind::Assign { .. }) => {}
-            Some(place) => self.place(module, place),
-            None => {}
+        visit::statements(block, &mut |stmt| match &stmt.kind {
+            StmtKind::Assign { place, .. }
+                if place.as_variable().is_none() || !place.ty.is_pointer() =>
+            {
+                self.place(module, place)
+            }
+            StmtKind::Atomic(atomic) => self.place(module, &atomic.target),
+            _ => {}
         });
         visit::expressions(block, &mut |expr| match &expr.kind {
             ExprKind::Element { base, .. } => drop(subscripted.insert(std::ptr::from_ref(&**base))),

@@ -56,10 +56,13 @@ impl<'a> Surveyor<'_, 'a> {
 
         let index = self.survey.symbols.add(index);
         let (value, facts, sweep) = self.range(&header, &index.into());
-        let doubt = if header.direction.and(header.limit.as_ref()).is_some() {
-            self.doubt_in(&facts)
-        } else {
-            Doubt::Index
+        let doubt = match (
+            header.direction.and(header.limit.as_ref()),
+            header.step.as_constant(),
+        ) {
+            (None, _) => Doubt::Index,
+            (_, None) => self.doubt_in(&facts).max(Doubt::Data),
+            _ => self.doubt_in(&facts),
         };
         let outer_guards = self.state.guards.0.len();
         self.survey.loops.push(LoopSurvey {
