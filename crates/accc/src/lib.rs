@@ -27,8 +27,14 @@ pub use language::Language;
 use options::{Input, Mode, Options, Request};
 use session::Session;
 
-/// Runs the driver under the name that belongs to `persona`, which chooses the linker.
-pub fn main(persona: Language) -> ExitCode {
+/// Runs the driver. Its persona, which chooses the linker, goes by the name that it was started
+/// under, so that a link to it works; `built_as` serves for any other name.
+pub fn main(built_as: Language) -> ExitCode {
+    let started_as = PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    let persona = [Language::C, Language::Fortran, Language::Cxx]
+        .into_iter()
+        .find(|language| started_as.ends_with(language.driver_name()))
+        .unwrap_or(built_as);
     std::panic::set_hook(Box::new(|panic| {
         Error::internal("the compiler stopped unexpectedly", panic.to_string()).print();
     }));
