@@ -331,6 +331,7 @@ impl<'a> Job<'a> {
         let lowered_for = accc_lower::Targets {
             device: targets & (TARGET_GPU | TARGET_EMULATE) != 0,
             multicore: targets & TARGET_MULTICORE != 0,
+            relaxed: options.fast && !options.ieee,
         };
         let program = accc_lower::lower(&mut module, lowered_for, &mut report);
         report::print(options, map, &report)?;

@@ -252,9 +252,11 @@ impl<'a> Workshop<'a> {
             })
         };
         thread::scope(|scope| {
-            let tasks: Vec<_> = (compiler.architectures(self.job.session).into_iter())
-                .map(|architecture| Task::start(scope, move || compile(architecture)))
-                .collect();
+            let tasks: Vec<_> = (compiler
+                .architectures(self.job.session, device.tuned_for)
+                .into_iter())
+            .map(|architecture| Task::start(scope, move || compile(architecture)))
+            .collect();
             tasks.into_iter().map(Task::finish).collect()
         })
     }

@@ -34,6 +34,8 @@ static inline long double accc_extended_bits(unsigned long mantissa, unsigned si
 #define accc_fmax accc_max
 #define accc_fmaxf accc_max
 
+#define accc_rsqrt(x) (1 / __builtin_sqrt(x))
+#define accc_rsqrtf(x) (1 / __builtin_sqrtf(x))
 #define accc_acc_on_device(type) ((type) == 2)
 #define accc___assert_fail accc_assertion_failed
 void accc_assertion_failed(const void *, const void *, unsigned, const void *) __asm__("__assert_fail");

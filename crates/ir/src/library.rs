@@ -28,7 +28,7 @@ const GROUPS: &[(Effect, &[&str])] = &[
             acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10
             exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint
             llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint
-            round scalbln scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn
+            round rsqrt scalbln scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn
             cabs carg cexp clog conj cpow csqrt csin ccos ctan csinh ccosh ctanh
         ),
     ),

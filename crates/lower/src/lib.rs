@@ -10,6 +10,7 @@ mod nest;
 mod privatise;
 mod program;
 mod reduction;
+mod relax;
 mod schedule;
 mod sharing;
 mod uses;
@@ -28,6 +29,8 @@ use schedule::Schedule;
 pub struct Targets {
     pub device: bool,
     pub multicore: bool,
+    /// `-fast`, without `-Kieee`.
+    pub relaxed: bool,
 }
 
 struct Lowerer<'m> {
@@ -81,6 +84,9 @@ impl Lowerer<'_> {
             let Some(mut body) = self.module.functions[function].body.take() else {
                 continue;
             };
+            if targets.relaxed {
+                relax::relax(&mut body);
+            }
             decide_loops(&mut body, |_| Parallelism::Sequential);
             privatise::privatise_loops(self.module, &self.effects, &mut body);
             if targets.device {
@@ -103,6 +109,9 @@ impl Lowerer<'_> {
     ) -> Region {
         self.function = construct.function.clone();
         let mut body = compute.body.clone();
+        if targets.relaxed {
+            relax::relax(&mut body);
+        }
         privatise::privatise_loops(self.module, &self.effects, &mut body);
         let sharing = self.share(construct, compute, &mut body);
         privatise::drop_unused_locals(&self.effects, &mut body);

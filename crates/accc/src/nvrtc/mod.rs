@@ -86,8 +86,9 @@ impl Nvrtc {
         }))
     }
 
-    /// PTX, and a cubin for each card that `-gpu` names and this NVRTC knows.
-    pub fn architectures(&self, session: &Session) -> Vec<Architecture> {
+    /// PTX, and a cubin for each card that `-gpu` names and this NVRTC knows. If it names none,
+    /// there is a cubin for the card that the code is tuned for.
+    pub fn architectures(&self, session: &Session, tuned_for: Option<u32>) -> Vec<Architecture> {
         let known = self.capabilities.iter().copied();
         let mut wanted = BTreeSet::new();
         for cards in &session.options.gpu.cards {
@@ -99,6 +100,9 @@ impl Nvrtc {
                 }
                 Cards::Native => wanted.extend(installed_cards(session)),
             }
+        }
+        if wanted.is_empty() {
+            wanted.extend(tuned_for.filter(|capability| self.capabilities.contains(capability)));
         }
         wanted.retain(|capability| {
             let is_known = self.capabilities.contains(capability);

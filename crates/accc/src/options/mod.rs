@@ -57,6 +57,8 @@ pub struct Options {
     pub named_targets: Option<u32>,
     pub gpu: GpuOptions,
     pub remarks: bool,
+    pub fast: bool,
+    pub ieee: bool,
     pub verbose: bool,
     pub emit_source: Option<PathBuf>,
     passed: Vec<(Group, OsString)>,
@@ -150,6 +152,11 @@ impl Options {
             }
             Effect::Pass(group) => self.pass(group, [name.as_ref(), &*value].join(OsStr::new(""))),
             Effect::Alias(other) => self.read_flag(other.as_ref(), rest)?,
+            Effect::Fast => {
+                self.fast = true;
+                self.read_flag("-O3".as_ref(), rest)?;
+            }
+            Effect::Ieee => self.ieee = true,
             Effect::Stop(mode) => self.mode = self.mode.min(mode),
             Effect::ListDependencies => {
                 self.mode = Mode::Preprocess;

@@ -47,6 +47,8 @@ pub enum Effect {
     Gpu,
     Info,
     OpenMp,
+    Fast,
+    Ieee,
     Verbose,
 }
 
@@ -107,7 +109,8 @@ static FLAGS: &[Flag] = &[
     flag("-J", Value, " DIR", Pass(Fortran), "Write Fortran modules to DIR"),
     flag("-cpp -nocpp", Bare, "", Pass(Fortran), "Preprocess Fortran or not, whatever its extension"),
     flag("-O", Prefix, "LEVEL", Pass(Code), "Optimise host code; regions are always optimised"),
-    flag("-fast -fastsse", Bare, "", Alias("-O3"), "Same as -O3: IEEE arithmetic, for any CPU"),
+    flag("-fast -fastsse", Bare, "", Fast, "-O3 for any CPU; the GPU may take 1/sqrt(x) within 2 ulp"),
+    flag("-Kieee", Bare, "", Ieee, "Keep IEEE division and square roots under -fast"),
     flag("-g", Prefix, "[LEVEL]", Pass(Code), "Add debug information, and line numbers for the GPU"),
     flag("-gopt", Bare, "", Alias("-g"), "Same as -g"),
     flag("-f -m", Prefix, "NAME", Pass(Code), "Pass a code generation option to the host compiler"),

@@ -59,6 +59,9 @@ ACCC_INLINE bool accc_is_local(const void *address) { return __isLocal(address);
 // A template has storage only where it is used, and linked objects share it.
 template <int count> __device__ unsigned accc_locks[count];
 
+ACCC_INLINE double accc_rsqrt(double x) { return ::rsqrt(x); }
+ACCC_INLINE float accc_rsqrtf(float x) { return ::rsqrtf(x); }
+
 ACCC_INLINE int accc_popcount(unsigned bits) { return __popc(bits); }
 ACCC_INLINE int accc_popcountll(unsigned long long bits) { return __popcll(bits); }
 ACCC_INLINE int accc_clz(unsigned bits) { return __clz(bits); }

@@ -120,6 +120,9 @@ ACCC_INLINE void accc_fence() {}
 
 template <int count> static unsigned accc_locks[count];
 
+ACCC_INLINE double accc_rsqrt(double x) { return 1 / __builtin_sqrt(x); }
+ACCC_INLINE float accc_rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
+
 ACCC_INLINE int accc_popcount(unsigned bits) { return __builtin_popcount(bits); }
 ACCC_INLINE int accc_popcountll(unsigned long long bits) { return __builtin_popcountll(bits); }
 ACCC_INLINE int accc_clz(unsigned bits) { return bits ? __builtin_clz(bits) : 32; }
