@@ -5,11 +5,11 @@
 // minfo: Complex loop carried dependence of wrapped prevents parallelization
 // minfo: Loop carried dependence of punned prevents parallelization
 // minfo: Parallelization would require privatization of array scratch
-// minfo: Loop carried dependence of rows-> prevents parallelization
 // no-minfo: dependence of halves
 // no-minfo: dependence of pairs
 // no-minfo: dependence of mirror
 // no-minfo: dependence of cube
+// no-minfo: dependence of rows
 #include "check.h"
 
 enum { N = 600, SIDE = 24 };
@@ -17,7 +17,7 @@ static int prefix[N], shifted[N], counts[7], wrapped[256], halves[2 * N], pairs[
 static int scratch[4], sums[N], mirror[SIDE][SIDE];
 static union { int words[N]; short shorts[2 * N]; } punned;
 
-/* With more columns than the pitch, the rows overlap. */
+/* With more columns than the pitch the rows overlap, which only a run-time test can tell. */
 static void add_rows(int height, int width, int pitch, int *rows)
 {
     #pragma acc kernels
@@ -75,6 +75,8 @@ int main(void)
     int rows[40 * 3 + 6] = {0}, cube[5 * 6 * 7];
     add_rows(40, 9, 3, rows);
     CHECK(rows[0] == 1 && rows[3] == 2 && rows[60] == 3 && rows[125] == 1);
+    add_rows(14, 3, 9, rows);
+    CHECK(rows[0] == 2 && rows[3] == 2 && rows[119] == 4);
     fill_cube(5, 6, 7, cube);
     for (int i = 0; i < 5 * 6 * 7; i++)
         CHECK(cube[i] == i);

@@ -8,6 +8,7 @@ use accc_ir::{Notation, Span, Type};
 
 use crate::address::{Access, Area, Root};
 use crate::dependence::Carrier;
+use crate::pitch::Pitch;
 use crate::region::{Region, Site};
 use crate::survey::Survey;
 use crate::symbols::Kind;
@@ -24,6 +25,8 @@ pub struct Findings {
     pub obstacles: BTreeSet<String>,
     /// With each, whether the two may also be one and the same array.
     pub separations: BTreeMap<Separation, bool>,
+    /// Arrays whose rows must not run into each other, each with the obstacle if they may.
+    pub pitches: Vec<(Pitch, String)>,
 }
 
 type Group<'s> = Vec<&'s Access<'s>>;
@@ -92,12 +95,12 @@ impl<'s> Conflicts<'s> {
     /// The pairs of which one writes and not both are atomic, while the work limit lasts.
     fn pairs<'p>(
         &'p self,
-        first: &'p Group<'s>,
-        second: &'p Group<'s>,
-    ) -> impl Iterator<Item = (&'s Access<'s>, &'s Access<'s>)> + 'p {
+        first: &'p Group<'p>,
+        second: &'p Group<'p>,
+    ) -> impl Iterator<Item = (&'p Access<'p>, &'p Access<'p>)> {
         let is_one = std::ptr::eq(first, second);
         let with_writes =
-            move |writers: &'p Group<'s>, others: &'p Group<'s>, skips_writers: bool| {
+            move |writers: &'p Group<'p>, others: &'p Group<'p>, skips_writers: bool| {
                 let writers = writers
                     .iter()
                     .enumerate()
@@ -151,18 +154,36 @@ impl<'s> Conflicts<'s> {
     fn within(&self, area: Area, group: &Group<'s>, findings: &mut Findings) {
         for (a, b) in self.pairs(group, group) {
             if self.carrier.may_meet(a, b) {
-                findings
-                    .obstacles
-                    .insert(self.dependence_message(area, a, b));
-                findings
-                    .obstacles
-                    .extend(self.privatisation_hint(area, group));
+                let obstacle = self.dependence_message(area, a, b);
+                if let Some(pitch) = self.saving_pitch(group) {
+                    findings.pitches.push((pitch, obstacle));
+                } else {
+                    findings.obstacles.insert(obstacle);
+                    findings
+                        .obstacles
+                        .extend(self.privatisation_hint(area, group));
+                }
                 return;
             }
             if area.hops > 0 && !self.carrier.share_rows(a, b) {
                 findings.separations.insert((area, None), false);
             }
         }
+    }
+
+    /// A pitch that leaves the group with no dependence, if its rows are apart.
+    fn saving_pitch(&self, group: &Group<'s>) -> Option<Pitch> {
+        let survey = self.carrier.survey;
+        let (pitch, split) = Pitch::find(
+            &survey.symbols,
+            survey.loops[self.carrier.number].index,
+            group,
+        )?;
+        let split: Group = split.iter().collect();
+        let is_independent = !self
+            .pairs(&split, &split)
+            .any(|(a, b)| self.carrier.may_meet(a, b));
+        is_independent.then_some(pitch)
     }
 
     fn between(

@@ -7,7 +7,7 @@ use accc_ir::{
 };
 use accc_source::Diagnostic;
 
-use crate::conflicts::{self, Conflicts, Separation};
+use crate::conflicts::{self, Conflicts, Findings, Separation};
 use crate::footprint::Footprints;
 use crate::last_value::{self, Rewrite};
 use crate::region::{Promise, Region, Site};
@@ -37,6 +37,7 @@ struct Judge<'r, 'a> {
     scalars: Scalars<'r, 'a>,
     may_rewrite: bool,
     tests: BTreeMap<Separation, OverlapTest>,
+    pitch_tests: Vec<OverlapTest>,
     loops: Vec<Decision>,
 }
 
@@ -49,6 +50,7 @@ pub fn decide(region: &Region, published: &Published, may_rewrite: bool) -> Deci
         scalars: Scalars::new(region, published),
         may_rewrite,
         tests: BTreeMap::new(),
+        pitch_tests: Vec::new(),
         loops: Vec::new(),
     };
     for number in 0..region.sites.len() {
@@ -57,7 +59,7 @@ pub fn decide(region: &Region, published: &Published, may_rewrite: bool) -> Deci
     }
     Decisions {
         loops: judge.loops,
-        overlap_tests: judge.tests.into_values().collect(),
+        overlap_tests: judge.tests.into_values().chain(judge.pitch_tests).collect(),
     }
 }
 
@@ -110,16 +112,15 @@ impl Judge<'_, '_> {
             ));
             return decision;
         }
-        let mut separations = BTreeMap::new();
+        let mut findings = Findings::default();
         match site.promise {
             Promise::None => {
-                let findings = conflicts.possible();
+                findings = conflicts.possible();
                 obstacles.extend(
                     self.ordered_call(site)
                         .into_iter()
-                        .chain(findings.obstacles),
+                        .chain(findings.obstacles.iter().cloned()),
                 );
-                separations = findings.separations;
             }
             Promise::Implied => obstacles.extend(conflicts.proven()),
             _ => {}
@@ -131,7 +132,7 @@ impl Judge<'_, '_> {
                 None
             });
         if obstacles.is_empty() {
-            obstacles.extend(self.require(&separations).err());
+            obstacles.extend(self.require(&findings).err());
         }
         if !obstacles.is_empty() {
             decision.remarks.extend(
@@ -141,7 +142,9 @@ impl Judge<'_, '_> {
             );
             return decision;
         }
-        let (parallelism, remark) = if separations.is_empty() {
+        let (parallelism, remark) = if findings.separations.is_empty()
+            && findings.pitches.is_empty()
+        {
             (Parallelism::Parallel, "Loop is parallelizable")
         } else {
             (
@@ -259,10 +262,16 @@ impl Judge<'_, '_> {
             .ok_or(obstacle)
     }
 
-    /// Adds run-time tests for all the separations, or for none.
-    fn require(&mut self, separations: &BTreeMap<Separation, bool>) -> Result<(), String> {
+    /// Adds all the run-time tests that the findings call for, or none.
+    fn require(&mut self, findings: &Findings) -> Result<(), String> {
+        let pitches = findings.pitches.iter().map(|(pitch, obstacle)| {
+            pitch
+                .test(self.region, &mut self.survey.symbols)
+                .ok_or(obstacle)
+        });
+        let pitch_tests = pitches.collect::<Result<Vec<_>, _>>()?;
         let mut tests = Vec::new();
-        for (&separation, &same_base_is_safe) in separations {
+        for (&separation, &same_base_is_safe) in &findings.separations {
             let mut section = |area| {
                 let section = self.footprints.cover(self.region, &mut self.survey, area);
                 section.ok_or_else(|| conflicts::alias_message(self.region, separation))
@@ -279,6 +288,11 @@ impl Judge<'_, '_> {
                     same_base_is_safe,
                 },
             ));
+        }
+        for test in pitch_tests {
+            if !self.pitch_tests.contains(&test) {
+                self.pitch_tests.push(test);
+            }
         }
         for (separation, test) in tests {
             let same_base_is_safe = test.same_base_is_safe;

@@ -360,7 +360,7 @@ pub fn section(
 }
 
 /// The first subscript and the count, which is not positive when nothing is touched.
-fn ends(symbols: &Symbols, hull: &Hull) -> Option<(Expr, Expr)> {
+pub fn ends(symbols: &Symbols, hull: &Hull) -> Option<(Expr, Expr)> {
     let constant = |value| make::integer(value, symbols.span);
     let holds = |facts: &[Poly]| -> Option<Option<Expr>> {
         let tests = facts.iter().map(|fact| {

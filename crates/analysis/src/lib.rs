@@ -24,6 +24,7 @@ mod make;
 mod members;
 mod notation;
 mod passes;
+mod pitch;
 mod poly;
 mod reduction;
 mod region;

@@ -19,6 +19,8 @@ pub struct Machine<'m> {
     /// Each access, and whether it was a write.
     pub trace: Vec<(Cell, bool)>,
     pub clash: Option<Cell>,
+    /// The region's overlap tests have passed.
+    pub is_disjoint: bool,
 }
 
 impl Machine<'_> {
@@ -123,9 +125,7 @@ impl Machine<'_> {
                     };
                     self.run(side)
                 }
-                (StmtKind::Loop(counted), _)
-                    if counted.facts.parallelism == Parallelism::Sequential =>
-                {
+                (StmtKind::Loop(counted), _) if !self.is_parallel(counted) => {
                     self.in_order(counted)
                 }
                 (StmtKind::Loop(counted), _) => self.backwards(counted),
@@ -133,6 +133,14 @@ impl Machine<'_> {
             };
         }
         sought
+    }
+
+    fn is_parallel(&self, counted: &Loop) -> bool {
+        match counted.facts.parallelism {
+            Parallelism::Sequential => false,
+            Parallelism::IfDisjoint => self.is_disjoint,
+            Parallelism::Parallel => true,
+        }
     }
 
     fn in_order(&mut self, counted: &Loop) -> Option<Label> {

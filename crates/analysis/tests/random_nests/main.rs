@@ -31,12 +31,22 @@ fn start(module: &Module, n: i128, m: i128) -> Machine<'_> {
         "m" => ((id, None), m),
         _ => ((id, None), 1),
     });
-    Machine {
+    let mut machine = Machine {
         module,
         memory: memory.collect(),
         trace: Vec::new(),
         clash: None,
-    }
+        is_disjoint: false,
+    };
+    // The pointers are `restrict`, so each test is of two rows of one array.
+    machine.is_disjoint = region(module).overlap_tests.iter().all(|test| {
+        let [first, second] = [&test.first, test.second.as_ref().unwrap()].map(|section| {
+            let start = machine.value(&section.ranges[0].start);
+            start..start + machine.value(&section.ranges[0].count)
+        });
+        first.start.max(second.start) >= first.end.min(second.end)
+    });
+    machine
 }
 
 /// What the program could still read.
