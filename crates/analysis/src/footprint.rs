@@ -6,17 +6,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use accc_ir::{BinaryOp, Expr, Extent, Range, Section, Type, VarId};
+use accc_ir::{BinaryOp, Expr, Extent, Origin, Range, Section, Type, VarId};
 
 use crate::address::{Access, Area, Axis, Offset, Root};
 use crate::guard::Doubt;
 use crate::hull::{self, Hull, Piece};
-use crate::make;
 use crate::notation::Bounds;
 use crate::poly::Poly;
 use crate::region::Region;
 use crate::survey::Survey;
-use crate::symbols::Symbols;
+use crate::symbols::{Kind, Symbols};
+use crate::{make, syntax};
 
 const MAX_CASES: usize = 16;
 /// Stands in for the ends of an empty piece.
@@ -241,12 +241,24 @@ impl Level {
             } else {
                 offset.elements()
             };
-            let guard = access.guards.combined(symbols, MAX_CASES);
+            let guard = access
+                .guards
+                .with_alternatives(symbols, &subscript)
+                .combined(symbols, MAX_CASES);
             let doubt = access
                 .loops
                 .iter()
                 .map(|number| survey.loops[*number].exit)
                 .fold(guard.doubt, Doubt::max);
+            // No program needs such a guard to keep a subscript like `i` or `j * n + i` in bounds.
+            let is_plain = subscript.terms().all(|(atoms, factor)| {
+                factor == 1 && atoms.iter().any(|atom| symbols[*atom].kind == Kind::Index)
+            });
+            let doubt = match doubt {
+                Doubt::Periodic if is_plain => Doubt::Data,
+                Doubt::Periodic => Doubt::Index,
+                other => other,
+            };
             for case in guard.cases {
                 if !symbols.is_possible(&case) {
                     continue;
@@ -331,7 +343,15 @@ pub fn section(
                     make::integer(0, symbols.span),
                     symbols.on_host(axis.extent.as_ref()?)?,
                 );
-                bounds.push(Bounds::Whole(Some(count.clone())));
+                let is_computed = |variable: &VarId| {
+                    matches!(
+                        region.module.variables[*variable].origin,
+                        Origin::HostValue(_)
+                    )
+                };
+                bounds.push(Bounds::Whole(Some(count.clone()).filter(|count| {
+                    !syntax::variables_of(count).iter().any(is_computed)
+                })));
             }
             let stride_bytes = symbols.on_host(&axis.stride.times(level.element_bytes))?;
             ranges.push(Range {

@@ -1,9 +1,10 @@
 //! The conditions under which a statement runs.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::poly::Poly;
-use crate::symbols::Symbols;
+use crate::poly::{Atom, Poly};
+use crate::symbols::{Kind, Symbols};
 
 /// Why facts may allow more executions than there are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,14 +13,28 @@ pub enum Doubt {
     None,
     /// It depends on data.
     Data,
-    /// It depends on a loop index, and so may be what keeps a subscript in bounds.
+    /// It depends on the remainder of a loop index, so it holds now and then throughout the loop.
+    Periodic,
+    /// It depends on a loop index in another way, and so may be what keeps a subscript in bounds.
     Index,
+}
+
+impl Doubt {
+    /// The kind of a value that is chosen under this doubt.
+    pub fn kind(self) -> Kind {
+        if self > Self::Data {
+            Kind::Obscure
+        } else {
+            Kind::Data
+        }
+    }
 }
 
 /// Polynomials that are all `>= 0`.
 pub type Case = Vec<Poly>;
 
 const MAX_CASES: usize = 32;
+const MAX_NESTED_CHOICES: usize = 3;
 
 /// Holds only when one of its cases does.
 #[derive(Clone, Debug)]
@@ -71,6 +86,25 @@ impl Guard {
     }
 }
 
+/// What is known of an earlier choice holds only in the cases that use it.
+fn alternatives(symbols: &Symbols, atom: Atom, depth: usize) -> Option<Guard> {
+    let own = symbols[atom].alternatives.as_ref().filter(|_| depth > 0)?;
+    let cases = own.cases.iter().map(|case| {
+        let earlier: BTreeSet<Atom> = case
+            .iter()
+            .flat_map(Poly::atoms)
+            .filter(|other| *other < atom)
+            .collect();
+        let nested = earlier
+            .into_iter()
+            .filter_map(|other| alternatives(symbols, other, depth - 1));
+        nested.fold(Guard::new(vec![case.clone()], own.doubt), |all, nested| {
+            all.and(&nested)
+        })
+    });
+    cases.reduce(|a, b| a.or(&b))
+}
+
 fn product(left: &[Case], right: &[Case]) -> Vec<Case> {
     left.iter()
         .flat_map(|a| right.iter().map(move |b| [a.as_slice(), b].concat()))
@@ -106,6 +140,17 @@ impl Guards {
             .take(MAX_FACTS)
             .cloned()
             .collect()
+    }
+
+    /// These guards, and those under which each chosen value in `subject` takes each alternative.
+    pub fn with_alternatives(&self, symbols: &Symbols, subject: &Poly) -> Self {
+        let mut guards = self.clone();
+        for atom in symbols.device_atoms(subject) {
+            guards
+                .0
+                .extend(alternatives(symbols, atom, MAX_NESTED_CHOICES).map(Rc::new));
+        }
+        guards
     }
 
     /// All of them as one guard, without the cases that cannot arise.

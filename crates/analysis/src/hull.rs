@@ -9,7 +9,7 @@ use accc_ir::BinaryOp;
 
 use crate::guard::{Case, Doubt};
 use crate::poly::{Atom, Poly};
-use crate::symbols::{Kind, Symbols};
+use crate::symbols::{Kind, MAX_CHOICES, Symbols};
 
 /// A range of subscripts. Every polynomial in it is a host value.
 #[derive(Clone, Debug)]
@@ -24,7 +24,6 @@ pub struct Piece {
 }
 
 const MAX_STEPS: usize = 200;
-const MAX_CHOICES: usize = 4;
 const MAX_FACTS: usize = 64;
 const MAX_PIECES: usize = 24;
 
@@ -50,14 +49,14 @@ pub fn piece(
     let facts: Case = facts
         .iter()
         .chain(defining)
-        .flat_map(|fact| without_choices(symbols, fact, MAX_CHOICES))
+        .flat_map(|fact| symbols.without_choices(fact, MAX_CHOICES))
         .collect();
     // A guard such as `i * n < m` gives no bound for `i`.
     let is_usable = |fact: &Poly| {
         symbols
             .device_atoms(fact)
             .last()
-            .is_none_or(|atom| slope(fact, *atom).is_some())
+            .is_none_or(|atom| fact.slope(*atom).is_some())
     };
     if !facts.iter().all(is_usable) {
         doubt = Doubt::Index;
@@ -65,7 +64,7 @@ pub fn piece(
     // The corners of a box are iterations; those of other shapes need not be.
     let is_side = |fact: &Poly| {
         let atoms = symbols.device_atoms(fact);
-        let starts_whole = |atom| slope(fact, atom).is_some_and(|(slope, _)| slope <= 1);
+        let starts_whole = |atom| fact.slope(atom).is_some_and(|(slope, _)| slope <= 1);
         atoms.len() < 2
             && atoms
                 .iter()
@@ -77,7 +76,8 @@ pub fn piece(
         steps: MAX_STEPS,
     };
     let high = search.greatest(subscript, &facts)?;
-    let low = -&search.greatest(&-subscript, &facts)?;
+    let negated_low = search.greatest(&-subscript, &facts)?;
+    let low = search.symbols.negated(&negated_low);
     let when = search.project(facts, |_| true);
 
     Some(Piece {
@@ -87,29 +87,6 @@ pub fn piece(
         doubt,
         is_tight,
     })
-}
-
-/// Spells `i < min(a, b)` as `i < a` and `i < b`.
-fn without_choices(symbols: &Symbols, fact: &Poly, depth: usize) -> Vec<Poly> {
-    for atom in symbols.device_atoms(fact).into_iter().filter(|_| depth > 0) {
-        if let Kind::Choice { sign, operands } = &symbols[atom].kind
-            && let Some((slope, rest)) = slope(fact, atom).filter(|(slope, _)| slope * sign < 0)
-        {
-            return operands
-                .iter()
-                .flat_map(|operand| {
-                    without_choices(symbols, &(&rest + &operand.times(slope)), depth - 1)
-                })
-                .collect();
-        }
-    }
-    vec![fact.clone()]
-}
-
-/// The atom's coefficient, if it is constant, and the rest.
-fn slope(fact: &Poly, atom: Atom) -> Option<(i128, Poly)> {
-    let (coefficient, rest) = fact.linear_in(atom)?;
-    Some((coefficient.as_constant()?, rest))
 }
 
 /// Drops each fact that the others imply.
@@ -142,7 +119,7 @@ impl Search<'_> {
         };
         let known = self.project(facts.to_vec(), |_| true);
         let (op, ends) = match kind {
-            Kind::Data | Kind::Obscure => return None,
+            Kind::Data | Kind::Obscure if self.symbols[atom].alternatives.is_none() => return None,
             Kind::Choice { sign, operands } => {
                 let ends = operands
                     .iter()
@@ -183,10 +160,7 @@ impl Search<'_> {
         let factor = factor.times(sign);
         let mut candidates: Vec<Poly> = Vec::new();
         // Each says `steps * sign * atom <= room`.
-        for (slope, room) in facts
-            .iter()
-            .filter_map(|fact| slope(&fact.tightened(), atom))
-        {
+        for (slope, room) in facts.iter().filter_map(|fact| fact.tightened().slope(atom)) {
             let steps = -slope * sign;
             let term = match steps {
                 ..=0 => continue,
@@ -225,7 +199,7 @@ impl Search<'_> {
                 facts.into_iter().partition(|fact| fact.mentions(atom));
             let slopes: Vec<_> = bounds
                 .iter()
-                .filter_map(|fact| slope(&fact.tightened(), atom))
+                .filter_map(|fact| fact.tightened().slope(atom))
                 .collect();
 
             facts = others;

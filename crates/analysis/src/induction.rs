@@ -11,6 +11,7 @@ use accc_ir::{
     VarId,
 };
 
+use crate::liveness::Liveness;
 use crate::region::{Promise, Region, Site};
 use crate::syntax::{self, Surround, Variables};
 use crate::{make, reduction};
@@ -32,9 +33,8 @@ pub fn find(region: &Region) -> Vec<Induction> {
         if site.is_covered() || region.compute.kind == accc_ir::ComputeKind::Serial {
             continue;
         }
-        let outside =
-            &(&site.changed - &region.in_memory) - &syntax::declared_variables(&site.counted.body);
-        for variable in outside {
+        let carried = &site.changed & &Liveness::exposed_in(region, &site.counted.body);
+        for variable in &carried - &region.in_memory {
             let mut around = found
                 .iter()
                 .rev()

@@ -89,6 +89,12 @@ impl Poly {
         (!coefficient.mentions(atom)).then_some((coefficient, rest))
     }
 
+    /// The same, if the coefficient is constant.
+    pub fn slope(&self, atom: Atom) -> Option<(i128, Poly)> {
+        let (coefficient, rest) = self.linear_in(atom)?;
+        Some((coefficient.as_constant()?, rest))
+    }
+
     pub fn rename(&self, rename: impl Fn(Atom) -> Atom) -> Poly {
         let mut renamed = Poly::default();
         for (monomial, value) in self.terms() {

@@ -119,7 +119,10 @@ impl<'r, 'a> Scalars<'r, 'a> {
     fn assign_role(&self, number: usize, private: Private, roles: &mut Roles) {
         let (region, site, variable) = (self.region, &self.region.sites[number], private.variable);
         let (body, name) = (&site.counted.body, region.name(variable));
-        let found = reduction::find(body, variable, region);
+        let found = private
+            .initialised
+            .then(|| reduction::find(body, variable, region))
+            .flatten();
         let inherited = self
             .inherited(number, variable)
             .filter(|outer| found.map_or(site.is_asserted(), |op| op == outer.op));

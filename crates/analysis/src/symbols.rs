@@ -5,6 +5,7 @@ use std::ops::{Index, RangeInclusive};
 
 use accc_ir::{BinaryOp, Expr, Span, Type};
 
+use crate::guard::Guard;
 use crate::make;
 use crate::poly::{Atom, Poly};
 use crate::solver::{self, Answer};
@@ -32,6 +33,10 @@ pub struct Symbol {
     pub depth: usize,
     /// Each is `>= 0` wherever the value has been computed, and for a host value everywhere.
     pub facts: Vec<Poly>,
+    /// Is `>= 0` if the value is positive.
+    pub if_positive: Option<Poly>,
+    /// For a value chosen by a condition: what it is in each case.
+    pub alternatives: Option<Guard>,
     /// What its type allows, if that is narrower than 64 bits.
     pub range: Option<RangeInclusive<i128>>,
     /// How the host computes it before the region starts, as a 64-bit integer.
@@ -44,6 +49,8 @@ impl Symbol {
             kind,
             depth,
             facts: Vec::new(),
+            if_positive: None,
+            alternatives: None,
             range: range_of(ty),
             host: None,
         }
@@ -69,6 +76,8 @@ pub fn range_of(ty: &Type) -> Option<RangeInclusive<i128>> {
 
 /// Stops host expressions from doubling with each assignment.
 const MAX_HOST_NODES: usize = 200;
+/// How many minima and maxima in one fact are taken apart.
+pub const MAX_CHOICES: usize = 3;
 
 pub struct Symbols {
     symbols: Vec<Symbol>,
@@ -139,12 +148,11 @@ impl Symbols {
             let range = ranges.reduce(|a, b| {
                 Some(*a.as_ref()?.start().min(b.as_ref()?.start())..=*a?.end().max(b?.end()))
             });
+            let kind = Kind::Choice {
+                sign,
+                operands: operands.clone(),
+            };
             Symbol {
-                kind: Kind::Choice {
-                    sign,
-                    operands: operands.clone(),
-                },
-                depth: symbols.depth(&operands),
                 facts: operands
                     .iter()
                     .map(|operand| (&result - operand).times(sign))
@@ -154,8 +162,49 @@ impl Symbols {
                     .on_host(a)
                     .zip(symbols.on_host(b))
                     .map(|(a, b)| Expr::binary(op, a, b)),
+                ..Symbol::new(kind, symbols.depth(&operands), &Type::I64)
             }
         })
+    }
+
+    /// The negation, with `-max(a, b)` as `min(-a, -b)`.
+    pub fn negated(&mut self, value: &Poly) -> Poly {
+        match value.as_atom().map(|atom| self[atom].kind.clone()) {
+            Some(Kind::Choice {
+                sign,
+                operands: [a, b],
+            }) => {
+                let (a, b) = (self.negated(&a), self.negated(&b));
+                self.choice(
+                    if sign > 0 {
+                        BinaryOp::Min
+                    } else {
+                        BinaryOp::Max
+                    },
+                    &a,
+                    &b,
+                    &[],
+                )
+            }
+            _ => -value,
+        }
+    }
+
+    /// Facts that together say the same: `i < min(a, b)` is `i < a` and `i < b`.
+    pub fn without_choices(&self, fact: &Poly, depth: usize) -> Vec<Poly> {
+        for atom in fact.atoms().filter(|_| depth > 0) {
+            if let Kind::Choice { sign, operands } = &self[atom].kind
+                && let Some((slope, rest)) = fact.slope(atom).filter(|(slope, _)| slope * sign < 0)
+            {
+                return operands
+                    .iter()
+                    .flat_map(|operand| {
+                        self.without_choices(&(&rest + &operand.times(slope)), depth - 1)
+                    })
+                    .collect();
+            }
+        }
+        vec![fact.clone()]
     }
 
     fn range(&self, poly: &Poly) -> Option<RangeInclusive<i128>> {
@@ -248,6 +297,13 @@ impl Symbols {
         let mut all = facts.to_vec();
         for atom in self.reachable(facts.iter().chain(subjects)) {
             all.extend_from_slice(&self[atom].facts);
+            all.extend(
+                self[atom]
+                    .if_positive
+                    .iter()
+                    .filter(|_| solver::implies(facts, &Poly::from(atom).plus(-1)))
+                    .cloned(),
+            );
             if self[atom]
                 .range
                 .as_ref()
@@ -265,6 +321,12 @@ impl Symbols {
 
     /// Whether `goal >= 0` where `facts` hold.
     pub fn proves(&self, facts: &[Poly], goal: &Poly) -> bool {
+        let parts = self.without_choices(goal, MAX_CHOICES);
+        self.proves_whole(facts, goal)
+            || (parts.len() > 1 && parts.iter().all(|part| self.proves_whole(facts, part)))
+    }
+
+    fn proves_whole(&self, facts: &[Poly], goal: &Poly) -> bool {
         if let Some(value) = goal.as_constant() {
             return value >= 0;
         }

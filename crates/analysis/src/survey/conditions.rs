@@ -7,12 +7,22 @@ use crate::guard::{Case, Doubt, Guard};
 use crate::poly::Poly;
 use crate::symbols::Kind;
 
+#[derive(Clone)]
 pub(super) struct Outcome {
     pub holds: Guard,
     pub fails: Guard,
 }
 
 impl Outcome {
+    /// What `result` is, given that it is `then` if the condition holds and else `otherwise`.
+    pub fn choosing(&self, result: &Poly, then: &Poly, otherwise: &Poly) -> Guard {
+        let equals =
+            |value: &Poly| Guard::new(vec![vec![result - value, value - result]], Doubt::None);
+        self.holds
+            .and(&equals(then))
+            .or(&self.fails.and(&equals(otherwise)))
+    }
+
     fn negated(self) -> Self {
         Self {
             holds: self.fails,
@@ -58,9 +68,28 @@ impl<'a> Surveyor<'_, 'a> {
             }
             _ => {
                 let value = self.integer(expr);
-                self.compare(BinaryOp::NotEqual, &value, &Poly::default(), &expr.ty)
+                let stored = value
+                    .as_atom()
+                    .and_then(|atom| self.truths.get(&atom))
+                    .cloned();
+                stored.unwrap_or_else(|| {
+                    self.compare(BinaryOp::NotEqual, &value, &Poly::default(), &expr.ty)
+                })
             }
         }
+    }
+
+    /// A condition as a value, which remembers what it tested.
+    pub(super) fn truth(&mut self, expr: &'a Expr) -> Poly {
+        let outcome = self.condition(expr);
+        let value = self.unfollowed(expr);
+        self.truths.extend(
+            value
+                .as_atom()
+                .filter(|atom| self.survey.symbols[*atom].host.is_none())
+                .map(|atom| (atom, outcome)),
+        );
+        value
     }
 
     pub(super) fn guarded<T>(&mut self, guard: Guard, run: impl FnOnce(&mut Self) -> T) -> T {
@@ -124,7 +153,8 @@ impl<'a> Surveyor<'_, 'a> {
             .map(|atom| match symbols[atom].kind {
                 _ if symbols[atom].host.is_some() => Doubt::None,
                 Kind::Data => Doubt::Data,
-                Kind::Obscure | Kind::Remainder => Doubt::Index,
+                Kind::Remainder => Doubt::Periodic,
+                Kind::Obscure => Doubt::Index,
                 _ => Doubt::None,
             });
         doubts.max().unwrap_or_default()

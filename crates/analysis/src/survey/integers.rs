@@ -2,6 +2,7 @@
 
 use accc_ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
 
+use super::conditions::Outcome;
 use super::{Surveyor, Value, is_integer};
 use crate::guard::Doubt;
 use crate::make;
@@ -36,9 +37,10 @@ impl<'a> Surveyor<'_, 'a> {
                 self.load_integer(expr)
             }
             ExprKind::Select { .. } => self.select(expr),
-            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..) => {
-                self.condition(expr);
-                self.unfollowed(expr)
+            ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..)
+            | ExprKind::Unary(UnaryOp::Not, _) => self.truth(expr),
+            ExprKind::Binary(op, left, _) if op.is_comparison() && is_integer(&left.ty) => {
+                self.truth(expr)
             }
             ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..)
                 if expr
@@ -171,15 +173,21 @@ impl<'a> Surveyor<'_, 'a> {
             ExprKind::Binary(op, left, _) => format!("{op:?} {:?}", left.ty),
             _ => String::new(),
         };
-        let kind = if self.doubt_in(operands) == Doubt::Data {
-            Kind::Data
-        } else {
-            Kind::Obscure
+        let kind = match (self.doubt_in(operands), &expr.kind) {
+            (Doubt::Data, _) => Kind::Data,
+            (Doubt::None, ExprKind::Binary(BinaryOp::Remainder, ..)) => Kind::Remainder,
+            _ => Kind::Obscure,
+        };
+        let divisor = match (&expr.kind, operands) {
+            (ExprKind::Binary(BinaryOp::Divide, ..), [_, divisor]) if expr.ty != Type::U64 => {
+                divisor.as_constant().filter(|divisor| *divisor > 0)
+            }
+            _ => None,
         };
         self.survey.symbols.result(
             format!("{operation} {:?}", expr.ty),
             operands,
-            |symbols, _| {
+            |symbols, result| {
                 let values: Option<Vec<Expr>> = operands
                     .iter()
                     .map(|operand| symbols.on_host(operand))
@@ -196,7 +204,16 @@ impl<'a> Surveyor<'_, 'a> {
                         _ => host,
                     }
                 });
+                // A quotient of unknown sign is rounded towards zero.
+                let rest = divisor
+                    .filter(|_| host.is_some())
+                    .map(|divisor| (&operands[0] - &result.times(divisor), divisor - 1));
                 Symbol {
+                    facts: rest
+                        .iter()
+                        .flat_map(|(rest, most)| [rest.plus(*most), (-rest).plus(*most)])
+                        .collect(),
+                    if_positive: rest.map(|(rest, _)| rest),
                     host: host.as_ref().map(make::wide),
                     ..Symbol::new(kind, symbols.depth(operands), &expr.ty)
                 }
@@ -207,12 +224,7 @@ impl<'a> Surveyor<'_, 'a> {
     /// An atom for an expression whose accesses have been recorded, but whose value is not followed.
     pub(super) fn unfollowed(&mut self, expr: &Expr) -> Poly {
         if !self.is_steady(expr) {
-            let kind = if self.doubt_about(expr) == Doubt::Index {
-                Kind::Obscure
-            } else {
-                Kind::Data
-            };
-            return self.fresh(kind, &expr.ty);
+            return self.fresh(self.doubt_about(expr).kind(), &expr.ty);
         }
         let known = self
             .host_values
@@ -280,8 +292,30 @@ impl<'a> Surveyor<'_, 'a> {
                     .symbols
                     .choice(op, &then_value, &other_value, &facts)
             }
-            None => self.unfollowed(expr),
+            None if self.is_steady(expr) => self.unfollowed(expr),
+            None => self.either(
+                &outcome,
+                [&then_value, &other_value],
+                self.doubt_about(expr).kind(),
+                &expr.ty,
+            ),
         }
+    }
+
+    pub(super) fn either(
+        &mut self,
+        outcome: &Outcome,
+        [then, otherwise]: [&Poly; 2],
+        kind: Kind,
+        ty: &Type,
+    ) -> Poly {
+        let alternatives =
+            Some(outcome.choosing(&self.survey.symbols.next_atom().into(), then, otherwise));
+        let symbol = Symbol {
+            alternatives,
+            ..Symbol::new(kind, self.depth(), ty)
+        };
+        self.survey.symbols.add(symbol).into()
     }
 }
 

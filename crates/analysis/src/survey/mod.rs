@@ -42,7 +42,7 @@ pub struct LoopSurvey {
     pub exit: Doubt,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Value {
     Integer(Poly),
     Pointer(Address),
@@ -50,7 +50,8 @@ enum Value {
 
 #[derive(Clone, Default)]
 struct State {
-    values: BTreeMap<VarId, Rc<Value>>,
+    /// Shared between flows until one of them assigns.
+    values: Rc<BTreeMap<VarId, Rc<Value>>>,
     guards: Guards,
     is_unreachable: bool,
 }
@@ -72,6 +73,8 @@ struct Surveyor<'r, 'a> {
     /// The variables at the roots of the places that the region stores to.
     stored_to: Variables,
     host_values: Vec<(Expr, Atom)>,
+    /// What each stored condition tested.
+    truths: HashMap<Atom, conditions::Outcome>,
     /// The roots that each pointer variable has held.
     flows: BTreeMap<VarId, BTreeSet<Root>>,
     /// Grows whenever memory may have changed.
@@ -100,6 +103,7 @@ impl<'a> Survey<'a> {
             steady: Variables::new(),
             stored_to: Variables::new(),
             host_values: Vec::new(),
+            truths: HashMap::new(),
             flows: BTreeMap::new(),
             epoch: 0,
             stores_pointers: region.unit.stores_of(region.module, body).pointers,
@@ -220,7 +224,7 @@ impl<'a> Surveyor<'_, 'a> {
                 self.survey.escaped.insert(address.root);
             }
         }
-        self.state.values.insert(variable, Rc::new(value));
+        Rc::make_mut(&mut self.state.values).insert(variable, Rc::new(value));
     }
 
     /// Gives the variable a value of which nothing is known.
@@ -267,7 +271,7 @@ impl<'a> Surveyor<'_, 'a> {
         block.iter().for_each(|stmt| self.statement(stmt));
         for stmt in block {
             if let StmtKind::Declare { variable, .. } = &stmt.kind {
-                self.state.values.remove(variable);
+                Rc::make_mut(&mut self.state.values).remove(variable);
             }
         }
     }
@@ -305,12 +309,39 @@ impl<'a> Surveyor<'_, 'a> {
         let outcome = self.condition(condition);
         let doubt = outcome.holds.doubt_without_facts(&self.survey.symbols);
         let before = self.state.clone();
-        self.state.guards.push(outcome.holds);
+        self.state.guards.push(outcome.holds.clone());
         self.block(then);
         let after_then = std::mem::replace(&mut self.state, before);
-        self.state.guards.push(outcome.fails);
+        self.state.guards.push(outcome.fails.clone());
         self.block(otherwise);
+        let is_plain = !after_then.is_unreachable
+            && !self.state.is_unreachable
+            && syntax::labels(then).is_empty()
+            && syntax::labels(otherwise).is_empty();
+        let mut chosen = Vec::new();
+        for (variable, value) in after_then
+            .values
+            .iter()
+            .take_while(|_| is_plain && !Rc::ptr_eq(&after_then.values, &self.state.values))
+        {
+            if let (Value::Integer(then), Some(Value::Integer(otherwise))) = (
+                &**value,
+                self.state.values.get(variable).map(|other| &**other),
+            ) && then != otherwise
+            {
+                chosen.push((*variable, then.clone(), otherwise.clone()));
+            }
+        }
         self.join(vec![after_then], doubt);
+        for (variable, then, otherwise) in chosen {
+            let value = self.either(
+                &outcome,
+                [&then, &otherwise],
+                doubt.kind(),
+                self.type_of(variable),
+            );
+            self.set(variable, Value::Integer(value));
+        }
     }
 
     fn jump(&mut self, stmt: &Stmt) {
@@ -374,39 +405,35 @@ impl<'a> Surveyor<'_, 'a> {
         flows.extend((!current.is_unreachable).then_some(current));
         self.epoch += 1;
 
-        let mut unsettled = Vec::new();
-        for (variable, value) in &self.state.values {
-            let differs = flows
-                .iter()
-                .any(|flow| flow.values.get(variable) != Some(value));
-            if differs || self.depth_of(value) > self.depth() {
-                unsettled.push(*variable);
-            }
-        }
-        let kind = if doubt == Doubt::Index {
-            Kind::Obscure
-        } else {
-            Kind::Data
-        };
-        unsettled
-            .into_iter()
-            .for_each(|variable| self.forget(variable, kind.clone()));
-
-        let guards = &self.state.guards;
-        let mut kept = flows
-            .iter()
-            .map(|flow| flow.guards.shared(guards))
-            .min()
-            .unwrap_or(guards.0.len());
-        if let Some(left) = guards
+        let ranges = self
+            .state
+            .guards
             .0
             .iter()
             .enumerate()
-            .filter(|(_, guard)| guard.is_range)
-            .nth(self.depth())
-        {
-            kept = kept.min(left.0);
+            .filter(|(_, guard)| guard.is_range);
+        let left_loop = ranges.map(|(position, _)| position).nth(self.depth());
+        let may_differ = left_loop.is_some()
+            || flows
+                .iter()
+                .any(|flow| !Rc::ptr_eq(&flow.values, &self.state.values));
+        let mut unsettled = Vec::new();
+        for (variable, value) in self.state.values.iter().take_while(|_| may_differ) {
+            let differs = flows
+                .iter()
+                .any(|flow| flow.values.get(variable) != Some(value));
+            if differs || (left_loop.is_some() && self.depth_of(value) > self.depth()) {
+                unsettled.push(*variable);
+            }
         }
+
+        unsettled
+            .into_iter()
+            .for_each(|variable| self.forget(variable, doubt.kind()));
+
+        let guards = &self.state.guards;
+        let shared = flows.iter().map(|flow| flow.guards.shared(guards));
+        let kept = shared.chain(left_loop).min().unwrap_or(guards.0.len());
         if flows.is_empty() && kept == guards.0.len() {
             return;
         }

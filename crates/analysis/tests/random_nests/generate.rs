@@ -13,7 +13,7 @@ pub fn program(seed: u64) -> String {
     let kept = ["0", "k", "t", "s + k + t + i + j + l"][writer.random.usize(..4)];
     format!(
         "long f(int n, int m, long *restrict a, long *restrict b) {{\n\
-         int i = 7, j = 7, l = 7, k = 1; long s = 2, t = 3;\n\
+         int i = 7, j = 7, l = 7, k = 1, u = 0; long s = 2, t = 3;\n\
          #pragma acc kernels\n{body}return {kept};\n}}\n"
     )
 }
@@ -104,7 +104,16 @@ impl Writer {
                     "b[I] = t + @;\n",
                 ])
                 .replace('@', &self.element()),
-            13..17 => format!("{} = {} + 1;\n", self.element(), self.element()),
+            13 => {
+                self.pick(&[
+                    "u = I > 0 && I < n - 1;\n",
+                    "u = I - 1; if (u < 0) u = m;\n",
+                    "if (I > C) u = I; else u = A + 1;\n",
+                    "u = !(A < m);\n",
+                    "u = I - 2; if (u >= 0) { if (u != 0) u = A; }\n",
+                ]) + &self.statement()
+            }
+            14..17 => format!("{} = {} + 1;\n", self.element(), self.element()),
             _ => format!("{} = {};\n", self.element(), self.pick(&["I", "5"])),
         }
     }
@@ -120,6 +129,8 @@ impl Writer {
             "I > 0 && A < m",
             "I == 0 || I == n - 1",
             "m > 2",
+            "u",
+            "I % (m + 1) == 0",
             "b[A] & 1",
             "I * I < n",
             "(unsigned long)(I - 1) < (unsigned long)n",
@@ -152,6 +163,9 @@ impl Writer {
             "I / 2",
             "(I + 1) % (n + 1)",
             "(I > 0 ? I - 1 : 0)",
+            "(I == 0 ? n - 1 : I - 1)",
+            "u",
+            "u",
             "(unsigned char)(I * 128)",
             "I * m",
             "k",
