@@ -37,7 +37,8 @@ impl Kernel<'_> {
 
     pub fn is_cooperative(&self) -> bool {
         self.launch.shape.has_teams()
-            || self.launch.combines_blocks()
+            || !self.launch.results.is_empty()
+            || !self.launch.bins.is_empty()
             || matches!(self.launch.shape, Shape::Blocks(_))
     }
 
@@ -98,10 +99,10 @@ impl Emitter<'_> {
                     });
             declared.collect::<Vec<_>>().join(", ")
         };
-        let threads = if matches!(launch.shape, Shape::Serial) {
-            1
-        } else {
-            256
+        let threads = match launch.shape {
+            Shape::Serial => "1",
+            Shape::Blocks(_) => "ACCC_TILE_BOUNDS",
+            _ => "256",
         };
         out.line("");
         out.line(self.heading(launch.span));

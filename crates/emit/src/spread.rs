@@ -7,24 +7,46 @@ use crate::printer::Printer;
 
 impl<'e> Printer<'e> {
     pub fn spread(&mut self, over: Workers, loops: &[Loop], walk: Walk, body: &'e [Node]) {
+        let whole = vec![(loops, "accc_flat")];
+        let (template, groups) = match (over, walk, loops.len()) {
+            (Workers::Teams, ..) => ("teams".to_owned(), whole),
+            (Workers::Lanes, ..) => ("lanes".to_owned(), whole),
+            (_, Walk::Single, _) => ("threads<1>".to_owned(), whole),
+            (_, _, ..2) => (format!("threads<{}>", Walk::RUN), whole),
+            (_, Walk::Runs, _) => (
+                format!("layers<{}>", Walk::RUN),
+                vec![(&loops[..1], "accc_layer"), (&loops[1..], "accc_place")],
+            ),
+            (_, Walk::Squares, depth) => {
+                let (planes, square) = loops.split_at(depth - 2);
+                (
+                    "squares".to_owned(),
+                    vec![
+                        (planes, "accc_plane"),
+                        (&square[..1], "accc_y"),
+                        (&square[1..], "accc_x"),
+                    ],
+                )
+            }
+        };
         self.braces("", |out| {
-            let total = out.count_iterations(loops);
-            let call = match (over, walk, loops) {
-                (Workers::Threads, Walk::Squares, [.., down, across]) => format!(
-                    "accc_over_squares({total}, {}, {}",
-                    out.count_of(across),
-                    out.count_of(down)
-                ),
-                (Workers::Threads, Walk::Runs, _) => {
-                    format!("accc_over_threads<{}>({total}", Walk::RUN)
-                }
-                (Workers::Threads, ..) => format!("accc_over_threads<1>({total}"),
-                (Workers::Teams, ..) => format!("accc_over_teams({total}"),
-                (Workers::Lanes, ..) => format!("accc_over_lanes({total}"),
-            };
-            out.line(format!("{call}, [&](auto accc_flat) {{"));
+            let counts: Vec<String> = groups
+                .iter()
+                .map(|(loops, _)| out.count_iterations(loops))
+                .collect();
+            let numbers: Vec<String> = groups
+                .iter()
+                .map(|(_, number)| format!("auto {number}"))
+                .collect();
+            out.line(format!(
+                "accc_over_{template}({}, [&]({}) {{",
+                counts.join(", "),
+                numbers.join(", ")
+            ));
             out.indented(|out| {
-                out.define_indices(loops, "accc_flat");
+                groups
+                    .iter()
+                    .for_each(|(loops, number)| out.define_indices(loops, number));
                 out.device_nodes(body);
             });
             out.line("});");

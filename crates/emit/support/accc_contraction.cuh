@@ -3,31 +3,37 @@
 // with the terms added in the order of k. A block has 256 threads.
 #pragma once
 
-enum : unsigned { accc_tile = 128, accc_tile_pitch = accc_tile + 4 };
+// Two blocks a multiprocessor, so that one multiplies while the other loads.
+#define ACCC_TILE_BOUNDS 256, 2
 
-// A warp holds 32 x 64 sums, laid out as the matrix units want them: 2 x 8 pieces of 16 x 8, of
+enum : unsigned { accc_tile_rows = 128, accc_tile_columns = 64, accc_sums = 32 };
+
+// The padding keeps a warp's reads in different banks.
+template <class T, unsigned Step, unsigned Places> using accc_slice = T[Step][Places + 4];
+
+// A warp holds 32 x 32 sums, laid out as the matrix units want them: 2 x 4 pieces of 16 x 8, of
 // each of which a lane has four. These give the place in the tile of a thread's `sum`-th sum.
 ACCC_INLINE unsigned accc_sum_row(unsigned sum)
 {
-    return threadIdx.x / 32 % 4 * 32 + sum / 32 * 16 + sum / 2 % 2 * 8 + threadIdx.x % 32 / 4;
+    return threadIdx.x / 32 % 4 * 32 + sum / 16 * 16 + sum / 2 % 2 * 8 + threadIdx.x % 32 / 4;
 }
 
 ACCC_INLINE unsigned accc_sum_column(unsigned sum)
 {
-    return threadIdx.x / 128 * 64 + sum / 4 % 8 * 8 + threadIdx.x % 4 * 2 + sum % 2;
+    return threadIdx.x / 128 * 32 + sum / 4 % 4 * 8 + threadIdx.x % 4 * 2 + sum % 2;
 }
 
 template <class T, unsigned Step>
-ACCC_INLINE void accc_multiply_slices(T (&sums)[64], const T (&left)[Step][accc_tile_pitch],
-                                      const T (&right)[Step][accc_tile_pitch])
+ACCC_INLINE void accc_multiply_slices(T (&sums)[accc_sums], const accc_slice<T, Step, accc_tile_rows> &left,
+                                      const accc_slice<T, Step, accc_tile_columns> &right)
 {
 #if __CUDA_ARCH__ >= 900
     if constexpr (sizeof(T) == 8) {
         static_assert(Step == 8, "one instruction takes the whole slice");
-        unsigned k = threadIdx.x % 4, column = threadIdx.x / 128 * 64 + threadIdx.x % 32 / 4;
+        unsigned k = threadIdx.x % 4, column = threadIdx.x / 128 * 32 + threadIdx.x % 32 / 4;
         ACCC_UNROLL
-        for (unsigned first = 0; first < 64; first += 4) {
-            unsigned row = accc_sum_row(first), piece = column + first / 4 % 8 * 8;
+        for (unsigned first = 0; first < accc_sums; first += 4) {
+            unsigned row = accc_sum_row(first), piece = column + first / 4 % 4 * 8;
             asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 "
                 "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
                 : "+d"(sums[first]), "+d"(sums[first + 1]), "+d"(sums[first + 2]), "+d"(sums[first + 3])
@@ -40,25 +46,25 @@ ACCC_INLINE void accc_multiply_slices(T (&sums)[64], const T (&left)[Step][accc_
     ACCC_UNROLL
     for (unsigned k = 0; k < Step; k++) {
         ACCC_UNROLL
-        for (unsigned sum = 0; sum < 64; sum++)
+        for (unsigned sum = 0; sum < accc_sums; sum++)
             sums[sum] += left[k][accc_sum_row(sum)] * right[k][accc_sum_column(sum)];
     }
 }
 
 // One thread's part of a slice of an operand, on its way from global to shared memory.
 // Neighbouring threads take neighbours in memory, along the depth or across it.
-template <class T, unsigned Step, bool AlongDepth> struct accc_slice_part {
-    static constexpr unsigned count = accc_tile * Step / 256;
+template <class T, unsigned Step, unsigned Places, bool AlongDepth> struct accc_slice_part {
+    static constexpr unsigned count = Places * Step / 256;
     T values[count];
 
     ACCC_MEMBER static unsigned depth_of(unsigned part)
     {
-        return AlongDepth ? threadIdx.x % Step : threadIdx.x / accc_tile + part * (256 / accc_tile);
+        return AlongDepth ? threadIdx.x % Step : threadIdx.x / Places + part * (256 / Places);
     }
 
     ACCC_MEMBER static unsigned place_of(unsigned part)
     {
-        return AlongDepth ? threadIdx.x / Step + part * (256 / Step) : threadIdx.x % accc_tile;
+        return AlongDepth ? threadIdx.x / Step + part * (256 / Step) : threadIdx.x % Places;
     }
 
     // Places past the edge repeat the last one; their sums are never used.
@@ -73,7 +79,7 @@ template <class T, unsigned Step, bool AlongDepth> struct accc_slice_part {
         }
     }
 
-    ACCC_MEMBER void store(T (&slice)[Step][accc_tile_pitch])
+    ACCC_MEMBER void store(accc_slice<T, Step, Places> &slice)
     {
         ACCC_UNROLL
         for (unsigned part = 0; part < count; part++)
@@ -81,14 +87,14 @@ template <class T, unsigned Step, bool AlongDepth> struct accc_slice_part {
     }
 };
 
-// Visits a thread's sums in memory, so that the user's code is not compiled 64 times.
+// Visits a thread's sums in memory, so that the user's code is not compiled once for each.
 template <class T, class Visit>
-ACCC_INLINE void accc_each_sum(T (&sums)[64], unsigned row, unsigned rows, unsigned column,
+ACCC_INLINE void accc_each_sum(T (&sums)[accc_sums], unsigned row, unsigned rows, unsigned column,
                                unsigned columns, Visit visit)
 {
     constexpr unsigned group = 8;
     ACCC_NO_UNROLL
-    for (unsigned first = 0; first < 64; first += group) {
+    for (unsigned first = 0; first < accc_sums; first += group) {
         ACCC_UNROLL
         for (unsigned sum = first; sum < first + group; sum++)
             if (row + accc_sum_row(sum) < rows && column + accc_sum_column(sum) < columns)
@@ -102,40 +108,42 @@ ACCC_INLINE void accc_contract(unsigned batches, unsigned rows, unsigned columns
                                Left left, Right right, Start start, Finish finish)
 {
     constexpr unsigned step = 64 / sizeof(T);
-    alignas(16) __shared__ T slices[2][2][step][accc_tile_pitch];
-    unsigned long across = (columns + accc_tile - 1) / accc_tile;
-    unsigned long in_batch = (rows + accc_tile - 1) / accc_tile * across;
+    alignas(16) __shared__ accc_slice<T, step, accc_tile_rows> left_slices[2];
+    alignas(16) __shared__ accc_slice<T, step, accc_tile_columns> right_slices[2];
+    unsigned long across = (columns + accc_tile_columns - 1) / accc_tile_columns;
+    unsigned long in_batch = (rows + accc_tile_rows - 1) / accc_tile_rows * across;
     ACCC_NO_UNROLL
     for (unsigned long tile = blockIdx.x; tile < batches * in_batch; tile += gridDim.x) {
         unsigned batch = tile / in_batch;
-        unsigned row = tile % in_batch / across * accc_tile, column = tile % across * accc_tile;
-        accc_slice_part<T, step, LeftAlongDepth> left_part;
-        accc_slice_part<T, step, RightAlongDepth> right_part;
+        unsigned row = tile % in_batch / across * accc_tile_rows;
+        unsigned column = tile % across * accc_tile_columns;
+        accc_slice_part<T, step, accc_tile_rows, LeftAlongDepth> left_part;
+        accc_slice_part<T, step, accc_tile_columns, RightAlongDepth> right_part;
         left_part.load(left, batch, row, rows, 0, depth);
         right_part.load(right, batch, column, columns, 0, depth);
 
-        T spilled[64] = {}, sums[64];
+        T spilled[accc_sums] = {}, sums[accc_sums];
         accc_each_sum(spilled, row, rows, column, columns,
                       [&](unsigned i, unsigned j, T &sum) { sum = start(batch, i, j); });
         ACCC_UNROLL
-        for (unsigned sum = 0; sum < 64; sum++)
+        for (unsigned sum = 0; sum < accc_sums; sum++)
             sums[sum] = spilled[sum];
 
         // The next slice is on its way while this one is multiplied.
         ACCC_NO_UNROLL
         for (unsigned k = 0; k < depth; k += step) {
-            auto &slice = slices[k / step % 2];
-            left_part.store(slice[0]);
-            right_part.store(slice[1]);
+            unsigned turn = k / step % 2;
+            left_part.store(left_slices[turn]);
+            right_part.store(right_slices[turn]);
             accc_block_sync();
             left_part.load(left, batch, row, rows, k + step, depth);
             right_part.load(right, batch, column, columns, k + step, depth);
-            accc_multiply_slices(sums, slice[0], slice[1]);
+            accc_multiply_slices(sums, left_slices[turn], right_slices[turn]);
         }
         accc_block_sync();
 
         ACCC_UNROLL
-        for (unsigned sum = 0; sum < 64; sum++)
+        for (unsigned sum = 0; sum < accc_sums; sum++)
             spilled[sum] = sums[sum];
         accc_each_sum(spilled, row, rows, column, columns,
                       [&](unsigned i, unsigned j, T &sum) { finish(batch, i, j, sum); });

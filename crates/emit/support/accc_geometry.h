@@ -32,33 +32,36 @@ static inline long accc_power_of_two(long at_least, long at_most)
     return power;
 }
 
-/* Every block of a reduction leaves a partial for the last one to read, so there are few. */
-static inline unsigned accc_blocks(long wanted, long multiprocessors, int reduces)
+/* Blocks that end by combining what they found should be few; `waves` then says how many times
+   over they may fill the card. It is zero otherwise. */
+static inline unsigned accc_blocks(long wanted, long multiprocessors, int waves)
 {
-    long enough = multiprocessors * ACCC_RESIDENT * ACCC_WAVES;
-    if (wanted < 0 || (reduces && wanted > enough))
+    long enough = multiprocessors * ACCC_RESIDENT * (waves ? waves : ACCC_WAVES);
+    if (wanted < 0 || (waves && wanted > enough))
         return enough;
     return accc_max(1l, accc_min(wanted, 0x7fffffffl));
 }
 
 static inline accc_geometry accc_for_threads(const accc_site *site, long iterations, int per_thread,
-                                             int reduces)
+                                             int waves)
 {
     long multiprocessors = accc_rt_multiprocessors(site), lanes = ACCC_BLOCK;
     if (iterations < 0)
-        return (accc_geometry){accc_blocks(-1, multiprocessors, reduces), lanes, 1};
+        return (accc_geometry){accc_blocks(-1, multiprocessors, waves), lanes, 1};
     /* A few long iterations run best on as many multiprocessors as they can reach. */
     if (per_thread == 1)
         while (lanes > ACCC_WARP && iterations < lanes * multiprocessors * 2)
             lanes /= 2;
-    if (iterations <= multiprocessors * ACCC_RESIDENT * ACCC_BLOCK * (reduces ? 1 : 2) / (reduces ? 4 : 1))
+    /* Several iterations a thread pay once the card is full, and sooner where blocks must combine. */
+    long resident = multiprocessors * ACCC_RESIDENT * ACCC_BLOCK;
+    if (iterations <= (waves ? resident / 4 : resident * 2))
         per_thread = 1;
     long blocks = accc_divide_up(iterations, lanes * per_thread);
-    return (accc_geometry){accc_blocks(blocks, multiprocessors, reduces), lanes, 1};
+    return (accc_geometry){accc_blocks(blocks, multiprocessors, waves), lanes, 1};
 }
 
 /* A team gets enough lanes to fill the card and to coalesce, but no more than its loops can use. */
-static inline accc_geometry accc_for_teams(const accc_site *site, long teams, long inner, int reduces)
+static inline accc_geometry accc_for_teams(const accc_site *site, long teams, long inner, int waves)
 {
     long multiprocessors = accc_rt_multiprocessors(site);
     long threads = 2 * multiprocessors * ACCC_RESIDENT * ACCC_BLOCK;
@@ -66,7 +69,7 @@ static inline accc_geometry accc_for_teams(const accc_site *site, long teams, lo
     lanes = accc_power_of_two(inner < 0 ? lanes : accc_min(lanes, inner), ACCC_BLOCK);
     long in_block = lanes > ACCC_WARP ? 1 : 128 / lanes;
     long blocks = teams < 0 ? -1 : accc_divide_up(teams, in_block);
-    return (accc_geometry){accc_blocks(blocks, multiprocessors, reduces), lanes, in_block};
+    return (accc_geometry){accc_blocks(blocks, multiprocessors, waves), lanes, in_block};
 }
 
 /* A block for each gang. Lowering asks for one lane where more would be wrong. */

@@ -68,31 +68,59 @@ static __device__ __forceinline__ void accc_over_lanes(unsigned long total, Iter
         iteration(flat);
 }
 
+// For a nest of several loops: `iteration(layer, place)` gets the slowest loop's iteration and a
+// flat number for the others. A thread takes one place in successive layers, so it splits that
+// number once, and a stencil finds its neighbours in registers.
+template <unsigned PerThread, class Iteration>
+static __device__ __forceinline__ void accc_over_layers(unsigned long layers, unsigned long places,
+                                                        Iteration iteration)
+{
+    unsigned long threads = (unsigned long)gridDim.x * blockDim.x, total = layers * places, done = 0;
+    if (total > threads && total < (1ul << 31) && places >= 32) {
+        unsigned runs = (unsigned)layers / PerThread * (unsigned)places;
+        ACCC_NO_UNROLL
+        for (unsigned run = accc_thread_number(); run < runs; run += threads) {
+            unsigned layer = run, place = accc_take(layer, places);
+            ACCC_UNROLL
+            for (unsigned part = 0; part < PerThread; part++)
+                iteration(layer * PerThread + part, place);
+        }
+        done = runs * PerThread;
+    }
+    auto singly = [&](unsigned long flat) {
+        unsigned long place = accc_take(flat, places);
+        iteration(flat, place);
+    };
+    accc_stride(done + accc_thread_number(), total, threads, singly);
+}
+
 // For a nest that reads along one of its two fastest loops and writes along the other. A block
 // takes a square of 32 x 32 iterations and a warp 8 x 4 of them, so both use whole sectors.
 template <class Iteration>
-static __device__ __forceinline__ void accc_over_squares(unsigned long total, unsigned long width,
-                                                         unsigned long height, Iteration iteration)
+static __device__ __forceinline__ void accc_over_squares(unsigned long planes, unsigned long height,
+                                                         unsigned long width, Iteration iteration)
 {
     constexpr unsigned side = 32;
+    unsigned long total = planes * height * width;
     if (width < side || height < side || total >= (1ul << 31) || blockDim.x != 256)
-        return accc_over_threads<1>(total, iteration);
+        return accc_over_threads<1>(total, [&](unsigned long flat) {
+            unsigned long x = accc_take(flat, width), y = accc_take(flat, height);
+            iteration(flat, y, x);
+        });
     unsigned across = (width + side - 1) / side, down = (height + side - 1) / side;
-    unsigned squares = (unsigned)total / (unsigned)(width * height) * across * down;
     ACCC_NO_UNROLL
-    for (unsigned square = blockIdx.x; square < squares; square += gridDim.x) {
+    for (unsigned square = blockIdx.x; square < (unsigned)planes * across * down; square += gridDim.x) {
         unsigned plane = square;
         unsigned x = accc_take(plane, across) * side + threadIdx.x / 32 % 4 * 8 + threadIdx.x % 8;
         unsigned y = accc_take(plane, down) * side + threadIdx.x / 128 * 16 + threadIdx.x / 8 % 4;
-        unsigned flat = (plane * (unsigned)height + y) * (unsigned)width + x;
         if (x < width && y + 12 < height) {
             ACCC_UNROLL
             for (unsigned part = 0; part < 16; part += 4)
-                iteration(flat + part * (unsigned)width);
+                iteration(plane, y + part, x);
         } else if (x < width) {
             ACCC_NO_UNROLL
-            for (unsigned part = 0; part < 16 && y + part < height; part += 4)
-                iteration(flat + part * (unsigned)width);
+            for (unsigned part = 0; y + part < height; part += 4)
+                iteration(plane, y + part, x);
         }
     }
 }

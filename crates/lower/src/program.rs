@@ -122,7 +122,7 @@ pub enum Node {
 pub enum Walk {
     /// One at a time.
     Single,
-    /// [`Walk::RUN`] at a time, a block apart.
+    /// [`Walk::RUN`] at a time: a block apart in one loop, or along the slowest of several.
     Runs,
     /// As many, in squares of the two fastest loops.
     Squares,
@@ -229,13 +229,6 @@ pub struct Scratch {
     pub variable: VarId,
     pub bytes: Expr,
     pub per_team: bool,
-}
-
-impl Launch {
-    /// Whether every block ends by passing something on, so that fewer blocks cost less.
-    pub fn combines_blocks(&self) -> bool {
-        !self.results.is_empty() || !self.bins.is_empty()
-    }
 }
 
 impl Shape {

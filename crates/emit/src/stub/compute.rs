@@ -210,7 +210,11 @@ impl<'e> Printer<'e> {
     }
 
     fn geometry(&mut self, launch: &Launch) -> String {
-        let reduces = u8::from(launch.combines_blocks());
+        let waves = match (launch.bins.is_empty(), launch.results.is_empty()) {
+            (false, _) => "1",
+            (true, false) => "ACCC_WAVES",
+            (true, true) => "0",
+        };
         let mut hint = |count: &Option<Expr>| {
             count
                 .as_ref()
@@ -223,12 +227,12 @@ impl<'e> Printer<'e> {
                 self.as_long(count)
             ),
             Shape::Threads { iterations, walk } => format!(
-                "accc_for_threads(&accc_here, {}, {}, {reduces})",
+                "accc_for_threads(&accc_here, {}, {}, {waves})",
                 hint(iterations),
                 if *walk == Walk::Single { 1 } else { Walk::RUN }
             ),
             Shape::Teams { iterations, lanes } => format!(
-                "accc_for_teams(&accc_here, {}, {}, {reduces})",
+                "accc_for_teams(&accc_here, {}, {}, {waves})",
                 hint(iterations),
                 hint(lanes)
             ),

@@ -14,10 +14,10 @@ use crate::nest::{Nest, iterations_of, stride_cost};
 use crate::program::{Contraction, Factor, Node, Shape};
 use crate::uses::{Root, Uses, has_loop, root, variables_in};
 
-/// The side of the square of sums that a block takes; `accc_tile` in the support header.
-const TILE: i64 = 128;
+/// The rows and columns of sums that a block takes, as in the support header.
+const TILE: [i64; 2] = [128, 64];
 /// Smaller products make too few tiles to beat a thread for each sum.
-const FEWEST_SUMS: i64 = 1 << 17;
+const FEWEST_SUMS: i64 = 1 << 16;
 const SHORTEST_SIDE: i64 = 32;
 const SHORTEST_DEPTH: i64 = 16;
 
@@ -67,14 +67,17 @@ impl Planner<'_, '_> {
                 }
             }
         }
-        let tiles = [rows, columns].into_iter().fold(batches, |tiles, side| {
-            let along = Expr::binary(
-                BinaryOp::Divide,
-                Expr::binary(BinaryOp::Add, side, constant(TILE - 1)),
-                constant(TILE),
-            );
-            Expr::binary(BinaryOp::Multiply, tiles, along)
-        });
+        let tiles = [rows, columns]
+            .into_iter()
+            .zip(TILE)
+            .fold(batches, |tiles, (side, tile)| {
+                let along = Expr::binary(
+                    BinaryOp::Divide,
+                    Expr::binary(BinaryOp::Add, side, constant(tile - 1)),
+                    constant(tile),
+                );
+                Expr::binary(BinaryOp::Multiply, tiles, along)
+            });
         Some((
             Draft::new(
                 Shape::Blocks(tiles),
