@@ -22,6 +22,14 @@ static void shift(int n, int *to, const int *from)
         to[i] = from[i - 1] + 1;
 }
 
+static void derived(int n, int *restrict base)
+{
+    int *next = base + 1;
+    #pragma acc kernels
+    for (int i = 0; i < n; i++)
+        next[i] = base[i] + 3;
+}
+
 static void gather(int n, int *to, const int *from, const int *where)
 {
     #pragma acc kernels copyin(from[0:n])
@@ -62,6 +70,11 @@ int main(void)
     #pragma acc data copy(a)
     gather_present(N, a, a, where);
     CHECK(a[0] == N - 1 && a[N - 1] == N - 1);
+
+    b[0] = 0;
+    #pragma acc data copy(b)
+    derived(N - 1, b);
+    CHECK(b[N - 1] == 3 * (N - 1));
 
     static int sums[ROWS][COLUMNS], terms[ROWS][COLUMNS];
     int *out[ROWS], *in[ROWS];

@@ -225,20 +225,25 @@ impl<'s> Conflicts<'s> {
     }
 
     fn may_alias(&self, first: Area, second: Area) -> bool {
-        let stands_alone = |area: Area| match area.root {
+        let is_object = |area: Area| matches!(area.root, Root::Object(_)) && area.hops == 0;
+        let stands_alone = |area: Area, other: Area| match area.root {
             Root::Private { .. } => true,
-            Root::Object(variable) | Root::Pointee(variable) if area.hops == 0 => {
+            Root::Object(variable) if area.hops == 0 => {
                 let declared = &self.region.module.variables[variable];
                 declared.unaliased
-                    || (area.root == Root::Object(variable)
-                        && (declared.read_only || !declared.ty.is_aggregate()))
+                    || declared.read_only
+                    || !declared.ty.is_aggregate()
+                    || is_object(other)
             }
-            _ => false,
+            // A plain pointer may have been derived from a `restrict` one.
+            _ => {
+                is_restricted(self.region, area)
+                    && (is_object(other) || is_restricted(self.region, other))
+            }
         };
-        let is_object = |area: Area| matches!(area.root, Root::Object(_)) && area.hops == 0;
-        let are_apart =
-            stands_alone(first) || stands_alone(second) || (is_object(first) && is_object(second));
-        !first.root.is_known() || !second.root.is_known() || !are_apart
+        !first.root.is_known()
+            || !second.root.is_known()
+            || !(stands_alone(first, second) || stands_alone(second, first))
     }
 
     /// Dependences that certainly exist, whatever the user has implied.
@@ -334,6 +339,10 @@ impl<'s> Conflicts<'s> {
             )
         })
     }
+}
+
+pub fn is_restricted(region: &Region, area: Area) -> bool {
+    matches!(area.root, Root::Pointee(variable) if area.hops == 0 && region.module.variables[variable].unaliased)
 }
 
 fn is_invariant(site: &Site, value: &accc_ir::Expr) -> bool {

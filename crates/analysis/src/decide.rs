@@ -131,8 +131,12 @@ impl Judge<'_, '_> {
                 obstacles.push(obstacle);
                 None
             });
+        let mut is_tested = false;
         if obstacles.is_empty() {
-            obstacles.extend(self.require(&findings).err());
+            match self.require(&findings) {
+                Ok(needs_test) => is_tested = needs_test,
+                Err(obstacle) => obstacles.push(obstacle),
+            }
         }
         if !obstacles.is_empty() {
             decision.remarks.extend(
@@ -142,9 +146,7 @@ impl Judge<'_, '_> {
             );
             return decision;
         }
-        let (parallelism, remark) = if findings.separations.is_empty()
-            && findings.pitches.is_empty()
-        {
+        let (parallelism, remark) = if !is_tested {
             (Parallelism::Parallel, "Loop is parallelizable")
         } else {
             (
@@ -262,8 +264,8 @@ impl Judge<'_, '_> {
             .ok_or(obstacle)
     }
 
-    /// Adds all the run-time tests that the findings call for, or none.
-    fn require(&mut self, findings: &Findings) -> Result<(), String> {
+    /// Adds all the run-time tests that the findings call for, or none, and says whether there are any.
+    fn require(&mut self, findings: &Findings) -> Result<bool, String> {
         let pitches = findings.pitches.iter().map(|(pitch, obstacle)| {
             pitch
                 .test(self.region, &mut self.survey.symbols)
@@ -272,23 +274,23 @@ impl Judge<'_, '_> {
         let pitch_tests = pitches.collect::<Result<Vec<_>, _>>()?;
         let mut tests = Vec::new();
         for (&separation, &same_base_is_safe) in &findings.separations {
-            let mut section = |area| {
-                let section = self.footprints.cover(self.region, &mut self.survey, area);
-                section.ok_or_else(|| conflicts::alias_message(self.region, separation))
-            };
-            let (first, second) = (
-                section(separation.0)?,
-                separation.1.map(section).transpose()?,
-            );
-            tests.push((
-                separation,
-                OverlapTest {
-                    first,
-                    second,
-                    same_base_is_safe,
-                },
-            ));
+            let mut cover = |area| self.footprints.cover(self.region, &mut self.survey, area);
+            let mut areas = [separation.0].into_iter().chain(separation.1);
+            match (cover(separation.0), separation.1.map(cover)) {
+                (Some(first), second @ (None | Some(Some(_)))) => tests.push((
+                    separation,
+                    OverlapTest {
+                        first,
+                        second: second.flatten(),
+                        same_base_is_safe,
+                    },
+                )),
+                // Where nothing can be tested, `restrict` is taken at its word.
+                _ if areas.any(|area| conflicts::is_restricted(self.region, area)) => {}
+                _ => return Err(conflicts::alias_message(self.region, separation)),
+            }
         }
+        let is_tested = !tests.is_empty() || !pitch_tests.is_empty();
         for test in pitch_tests {
             if !self.pitch_tests.contains(&test) {
                 self.pitch_tests.push(test);
@@ -301,7 +303,7 @@ impl Judge<'_, '_> {
                 .or_insert(test)
                 .same_base_is_safe &= same_base_is_safe;
         }
-        Ok(())
+        Ok(is_tested)
     }
 }
 
