@@ -39,6 +39,18 @@ int main(void)
     for (int i = 0; i < N; i++)
         CHECK(out[i] == i % 4 + 1 + 10 + i % 5);
 
+    #pragma acc parallel private(small) copyout(out)
+    {
+        #pragma acc loop collapse(2)
+        for (int i = 0; i < N / 10; i++)
+            for (int j = 0; j < 10; j++) {
+                small[0] = i, small[1] = j;
+                out[10 * i + j] = 10 * small[j < 0] + small[j >= 0];
+            }
+    }
+    for (int i = 0; i < N; i++)
+        CHECK(out[i] == i);
+
     #pragma acc serial firstprivate(small, pointer[10:5]) copyout(out[0:1])
     {
         small[1] += 10;

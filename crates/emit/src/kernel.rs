@@ -1,7 +1,7 @@
 //! Prints kernels, and lists the parameters that the stub must pass them.
 
 use accc_ir::VarId;
-use accc_lower::{Launch, Node, Partial, Passing, Shape};
+use accc_lower::{Launch, Node, Partial, Passing, Shape, Walk};
 
 use crate::Emitter;
 use crate::printer::{Dialect, Printer};
@@ -113,6 +113,8 @@ impl Emitter<'_> {
             );
         } else {
             let body = format!("accc_body_{}", kernel.name);
+            out.has_aliased_variant = true;
+            out.line("template <unsigned accc_run>");
             out.braces(
                 format!(
                     "static __device__ __forceinline__ void {body}({})",
@@ -121,13 +123,14 @@ impl Emitter<'_> {
                 |out| out.kernel_body(launch),
             );
             let arguments: Vec<&str> = formals.iter().map(|(_, name)| name.as_str()).collect();
-            for name in kernel.names() {
+            // Loads that may alias a store cannot be in flight together, so a run gains them nothing.
+            for (name, run) in kernel.names().zip([Walk::RUN, 1]) {
                 let head = format!(
                     "ACCC_KERNEL({threads}, {name})({})",
                     list(*name == kernel.name)
                 );
                 out.braces(head, |out| {
-                    out.line(format!("{body}({});", arguments.join(", ")))
+                    out.line(format!("{body}<{run}>({});", arguments.join(", ")))
                 });
             }
         }

@@ -8,13 +8,18 @@ use crate::printer::Printer;
 impl<'e> Printer<'e> {
     pub fn spread(&mut self, over: Workers, loops: &[Loop], walk: Walk, body: &'e [Node]) {
         let whole = vec![(loops, "accc_flat")];
+        let run = if self.has_aliased_variant {
+            "accc_run".to_owned()
+        } else {
+            Walk::RUN.to_string()
+        };
         let (template, groups) = match (over, walk, loops.len()) {
             (Workers::Teams, ..) => ("teams".to_owned(), whole),
             (Workers::Lanes, ..) => ("lanes".to_owned(), whole),
             (_, Walk::Single, _) => ("threads<1>".to_owned(), whole),
-            (_, _, ..2) => (format!("threads<{}>", Walk::RUN), whole),
+            (_, _, ..2) => (format!("threads<{run}>"), whole),
             (_, Walk::Runs, _) => (
-                format!("layers<{}>", Walk::RUN),
+                format!("layers<{run}>"),
                 vec![(&loops[..1], "accc_layer"), (&loops[1..], "accc_place")],
             ),
             (_, Walk::Squares, depth) => {

@@ -1,15 +1,21 @@
 //! The plan for the CPU: each outermost parallel loop is cut into one piece a core.
 
-use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, LoopTest, Span, Stmt, StmtKind, Type, VarId};
+use std::collections::BTreeSet;
 
-use crate::Lowerer;
+use accc_ir::{
+    BinaryOp, Block, Compute, Construct, Expr, ExprKind, Loop, LoopTest, Span, Stmt, StmtKind,
+    Type, VarId,
+};
+
 use crate::gangs::is_shared_among_gangs;
 use crate::nest::Nest;
 use crate::privatise::define;
-use crate::program::{Node, Partial, forget_index, plain, structured};
+use crate::program::{CpuPlan, Node, Partial, forget_index, plain, structured};
 use crate::reduction::split_off;
 use crate::uses::{any_statement, as_parallel, has_loop, has_parallel_loop, variables_in};
+use crate::{Lowerer, Version};
 
+const CPU_CODE: &str = "Generating Multicore code";
 /// Below this many plain iterations for each core, waking another costs more than it saves.
 const ITERATIONS_WORTH_A_CORE: i32 = 4096;
 /// Iterations of uneven cost are dealt out in this many pieces a core.
@@ -25,14 +31,56 @@ struct Piece {
 }
 
 impl Lowerer<'_> {
-    pub fn on_cores(&mut self, block: Block, cores: VarId) -> Vec<Node> {
+    pub fn plan_cpu(
+        &mut self,
+        construct: &Construct,
+        compute: &Compute,
+        results: BTreeSet<VarId>,
+        versions: Vec<Version>,
+        is_reported: bool,
+    ) -> CpuPlan {
+        let span = construct.span;
+        let cores = self.module.new_local("cores", Type::I64, span);
+        let mut planned = Vec::new();
+        for Version { body, gang_results } in versions {
+            let is_reported = is_reported && planned.is_empty();
+            planned.push(match gang_results {
+                Some(results) => {
+                    let default = if any_statement(&body, is_shared_among_gangs) {
+                        self.module.place(cores, span)
+                    } else {
+                        Expr::int(1, Type::I64, span)
+                    };
+                    let nodes = self.gangs_on_cores(
+                        body,
+                        compute.num_gangs.clone().unwrap_or(default),
+                        results,
+                    );
+                    self.report_schedule(is_reported, span, CPU_CODE);
+                    nodes
+                }
+                None => self.on_cores(body, cores, is_reported),
+            });
+        }
+        CpuPlan {
+            cores,
+            results,
+            versions: planned,
+        }
+    }
+
+    fn on_cores(&mut self, block: Block, cores: VarId, is_reported: bool) -> Vec<Node> {
         let mut nodes = Vec::new();
         for stmt in block {
             if let Some(counted) = as_parallel(&stmt) {
                 forget_index(&mut nodes, counted);
+                let heading = self.lone_nest.unwrap_or(stmt.span);
                 nodes.extend(self.nest_on_cores(stmt, cores));
+                self.report_schedule(is_reported, heading, CPU_CODE);
             } else if has_parallel_loop(std::slice::from_ref(&stmt)) {
-                nodes.push(structured(stmt, &mut |inner| self.on_cores(inner, cores)));
+                nodes.push(structured(stmt, &mut |inner| {
+                    self.on_cores(inner, cores, is_reported)
+                }));
             } else {
                 nodes.push(Node::Plain(stmt));
             }
@@ -41,12 +89,7 @@ impl Lowerer<'_> {
     }
 
     /// Runs the whole region once for each gang.
-    pub fn gangs_on_cores(
-        &mut self,
-        mut body: Block,
-        gangs: Expr,
-        results: Vec<Partial>,
-    ) -> Vec<Node> {
+    fn gangs_on_cores(&mut self, mut body: Block, gangs: Expr, results: Vec<Partial>) -> Vec<Node> {
         let piece = self.new_piece(gangs.span);
         self.cut_gang_loops(&mut body, piece);
         self.run_pieces(piece, gangs, results, body)

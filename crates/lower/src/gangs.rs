@@ -54,7 +54,61 @@ fn visit_by_gang_loops(block: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt, boo
     }
 }
 
+fn declare_at_depth(stmt: &mut Stmt, depth: usize, declaration: Stmt) {
+    let StmtKind::Loop(counted) = &mut stmt.kind else {
+        return;
+    };
+    match counted.body.last_mut() {
+        Some(
+            inner @ Stmt {
+                kind: StmtKind::Loop(_),
+                ..
+            },
+        ) if depth > 1 => declare_at_depth(inner, depth - 1, declaration),
+        _ => counted.body.insert(0, declaration),
+    }
+}
+
 impl Lowerer<'_> {
+    /// Gives each iteration its own copy of a gang's array that only one gang loop uses. Which
+    /// iterations share a gang is unspecified, so nothing can pass between them through it.
+    pub fn sink_gang_storage(&self, compute: &Compute, body: &mut Block) {
+        let mentioned: Vec<_> = body
+            .iter()
+            .map(|stmt| Uses::of_one(stmt, &self.effects).mentioned)
+            .collect();
+        let mut moves = Vec::new();
+        for (from, stmt) in body.iter().enumerate() {
+            let StmtKind::Declare {
+                variable,
+                length: None,
+            } = &stmt.kind
+            else {
+                continue;
+            };
+            let mut users = (0..body.len()).filter(|&user| mentioned[user].contains(variable));
+            if let (Some(to), None) = (users.next(), users.next())
+                && compute.kind == ComputeKind::Parallel
+                && compute.num_gangs.is_none()
+                && self.module.variables[*variable].ty.is_aggregate()
+                && is_shared_among_gangs(&body[to])
+            {
+                moves.push((from, to));
+            }
+        }
+        for &(from, to) in &moves {
+            let declaration = body[from].clone();
+            let depth = as_parallel(&body[to])
+                .and_then(|counted| counted.directive.as_ref())
+                .map_or(1, |directive| directive.depth);
+            declare_at_depth(&mut body[to], depth, declaration);
+        }
+        moves
+            .iter()
+            .rev()
+            .for_each(|&(from, _)| _ = body.remove(from));
+    }
+
     pub fn gangs_are_visible(&self, compute: &Compute, body: &mut Block) -> bool {
         if compute.kind != ComputeKind::Parallel {
             return false;

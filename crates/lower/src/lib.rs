@@ -17,7 +17,8 @@ mod uses;
 
 use accc_analysis::effects::Effects;
 use accc_ir::{
-    Block, Compute, Construct, ConstructKind, Module, Parallelism, Span, StmtKind, Type, visit,
+    Block, Compute, ComputeKind, Construct, ConstructKind, Module, Parallelism, Span, StmtKind,
+    visit,
 };
 use accc_source::Report;
 
@@ -40,6 +41,8 @@ struct Lowerer<'m> {
     /// The procedure that remarks are about.
     function: String,
     schedule: Schedule,
+    /// The directive, if its region is one nest. NVIDIA lists that under it, and any other nest under its loop.
+    lone_nest: Option<Span>,
 }
 
 /// A region's body with every loop decided: either parallel or sequential.
@@ -57,6 +60,7 @@ pub fn lower(module: &mut Module, targets: Targets, report: &mut Report) -> Prog
         effects,
         function: String::new(),
         schedule: Schedule::default(),
+        lone_nest: None,
     };
     lowerer.lower_functions(targets);
     let mut program = Program::default();
@@ -93,6 +97,7 @@ impl Lowerer<'_> {
                 self.function = self.module.functions[function].name.clone();
                 self.schedule.note_loops(&body);
                 self.report_schedule(
+                    true,
                     self.module.functions[function].span,
                     "Generating NVIDIA GPU code",
                 );
@@ -115,6 +120,13 @@ impl Lowerer<'_> {
         privatise::privatise_loops(self.module, &self.effects, &mut body);
         let sharing = self.share(construct, compute, &mut body);
         privatise::drop_unused_locals(&self.effects, &mut body);
+        self.sink_gang_storage(compute, &mut body);
+        let statements = compute
+            .body
+            .iter()
+            .filter(|stmt| !matches!(stmt.kind, StmtKind::Declare { .. }));
+        self.lone_nest = (compute.kind != ComputeKind::Kernels && statements.count() == 1)
+            .then_some(construct.span);
 
         let outcomes: &[Parallelism] = match compute.overlap_tests.is_empty() {
             true => &[Parallelism::Parallel],
@@ -129,50 +141,18 @@ impl Lowerer<'_> {
             .then(|| self.plan_device(construct, compute, &sharing, &versions));
 
         let written = uses::Uses::of(&body, &self.effects).written;
+        let reduced = compute
+            .reductions
+            .iter()
+            .map(|reduction| reduction.variable);
         let results = sharing
             .shared
             .intersection(&written)
             .copied()
-            .chain(
-                compute
-                    .reductions
-                    .iter()
-                    .map(|reduction| reduction.variable),
-            )
+            .chain(reduced)
             .collect();
-        let cores = self.module.new_local("cores", Type::I64, construct.span);
-        let mut planned = Vec::new();
-        for version in versions {
-            let has_gang_loop = uses::any_statement(&version.body, gangs::is_shared_among_gangs);
-            let nodes = match version.gang_results {
-                Some(results) => {
-                    let default = if has_gang_loop {
-                        self.module.place(cores, construct.span)
-                    } else {
-                        accc_ir::Expr::int(1, Type::I64, construct.span)
-                    };
-                    self.gangs_on_cores(
-                        version.body,
-                        compute.num_gangs.clone().unwrap_or(default),
-                        results,
-                    )
-                }
-                None => self.on_cores(version.body, cores),
-            };
-            if targets.multicore && planned.is_empty() {
-                self.report_schedule(construct.span, "Generating Multicore code");
-            }
-            self.schedule = Schedule::default();
-            planned.push(nodes);
-        }
-        Region {
-            device,
-            cpu: CpuPlan {
-                cores,
-                results,
-                versions: planned,
-            },
-        }
+        let cpu = self.plan_cpu(construct, compute, results, versions, targets.multicore);
+        Region { device, cpu }
     }
 
     /// The body as it runs when the overlap tests have the given outcome.
@@ -204,14 +184,18 @@ impl Lowerer<'_> {
         self.report.remark(code, &self.function, span, text);
     }
 
-    fn report_schedule(&mut self, span: Span, heading: &str) {
-        self.schedule.report(
-            self.report,
-            self.module.notation,
-            &self.function,
-            span,
-            heading,
-        );
+    /// Closes the schedule collected so far, listing it under a heading if it is wanted.
+    fn report_schedule(&mut self, is_wanted: bool, span: Span, heading: &str) {
+        let schedule = std::mem::take(&mut self.schedule);
+        if is_wanted {
+            schedule.report(
+                self.report,
+                self.module.notation,
+                &self.function,
+                span,
+                heading,
+            );
+        }
     }
 }
 

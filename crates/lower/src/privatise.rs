@@ -3,7 +3,7 @@
 //!
 //! `loop private(t) for (i…) { t = …; }` becomes `declare i'; for (i'…) { declare t'; t' = …; }`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use accc_analysis::effects::Effects;
 use accc_ir::{
@@ -16,11 +16,12 @@ use crate::uses::Uses;
 /// A new local like `variable`, which takes its place throughout the block.
 pub fn replace_with_local(module: &mut Module, block: &mut [Stmt], variable: VarId) -> VarId {
     let local = local_like(module, variable);
-    let replace = |slot: &mut VarId| {
-        if *slot == variable {
-            *slot = local;
-        }
-    };
+    rename(block, &BTreeMap::from([(variable, local)]));
+    local
+}
+
+fn rename(block: &mut [Stmt], locals: &BTreeMap<VarId, VarId>) {
+    let replace = |slot: &mut VarId| *slot = *locals.get(slot).unwrap_or(slot);
     visit::rewrite_expressions(block, &mut |expr| {
         if let ExprKind::Variable(slot) = &mut expr.kind {
             replace(slot);
@@ -36,7 +37,6 @@ pub fn replace_with_local(module: &mut Module, block: &mut [Stmt], variable: Var
                 .for_each(|reduction| replace(&mut reduction.variable));
         }
     });
-    local
 }
 
 pub fn local_like(module: &mut Module, variable: VarId) -> VarId {
@@ -55,11 +55,27 @@ pub fn define(module: &mut Module, block: &mut Block, name: &str, value: Expr) -
     place
 }
 
-/// Starts the block with its own copy of the variable.
-pub fn privatise(module: &mut Module, block: &mut Block, private: &Private) {
+/// Starts the block with its own copy of each variable.
+pub fn privatise(module: &mut Module, block: &mut Block, variables: &[Private]) {
+    if variables.is_empty() {
+        return;
+    }
+    let locals = variables
+        .iter()
+        .map(|private| (private.variable, local_like(module, private.variable)))
+        .collect();
+    rename(block, &locals);
+    let prologue: Block = variables
+        .iter()
+        .flat_map(|private| start_copy(module, private, locals[&private.variable]))
+        .collect();
+    block.splice(0..0, prologue);
+}
+
+fn start_copy(module: &mut Module, private: &Private, local: VarId) -> Block {
     let span = private.span;
     let outer = module.place(private.variable, span);
-    let local = replace_with_local(module, block, private.variable);
+
     let copy = module.place(local, span);
     let mut prologue = vec![Stmt::declare(local, span)];
     match (&private.elements, &outer.ty) {
@@ -121,7 +137,7 @@ pub fn privatise(module: &mut Module, block: &mut Block, private: &Private) {
         _ if private.initialised => prologue.push(Stmt::assign(copy, outer)),
         _ => {}
     }
-    block.splice(0..0, prologue);
+    prologue
 }
 
 /// The size of `count` of the elements that an array or pointer of this type holds.
@@ -171,26 +187,22 @@ pub fn privatise_loops(module: &mut Module, effects: &Effects, block: &mut Block
             .collect();
         let (index, span) = (counted.index, stmt.span);
         if is_parallel {
-            private
-                .iter()
-                .for_each(|private| privatise(module, &mut counted.body, private));
+            privatise(module, &mut counted.body, &private);
             let mut scope = vec![stmt];
             privatise(
                 module,
                 &mut scope,
-                &Private {
+                &[Private {
                     variable: index,
                     initialised: false,
                     elements: None,
                     span,
-                },
+                }],
             );
             block.extend(scope);
         } else {
             let mut scope = vec![stmt];
-            private
-                .iter()
-                .for_each(|private| privatise(module, &mut scope, private));
+            privatise(module, &mut scope, &private);
             block.extend(scope);
         }
     }

@@ -99,9 +99,9 @@ impl Schedule {
         }
     }
 
-    /// Reports what was collected under a heading, and starts afresh.
+    /// Reports what was collected under a heading.
     pub fn report(
-        &mut self,
+        self,
         report: &mut Report,
         notation: Notation,
         function: &str,
@@ -109,7 +109,7 @@ impl Schedule {
         heading: &str,
     ) {
         report.remark("kernel", function, span, heading);
-        for (line_span, line) in std::mem::take(&mut self.lines) {
+        for (line_span, line) in self.lines {
             for text in [describe(line.mapping, notation)]
                 .into_iter()
                 .chain(line.notes)

@@ -30,7 +30,7 @@ impl Lowerer<'_> {
         };
         let named = self.named_in_data_clauses(construct, compute);
         let results = self.results(compute, body);
-        let mut copied = Vec::new();
+        let (mut copied, mut own) = (Vec::new(), Vec::new());
         for variable in uses.free() {
             let declared = self.module.variables[variable].clone();
             let is_written = uses.written.contains(&variable);
@@ -47,7 +47,7 @@ impl Lowerer<'_> {
                     || is_written
                     || (holds_elements && may_store_through(body, &uses, variable))
                 {
-                    privatise(self.module, body, private);
+                    own.push(private.clone());
                 }
                 continue;
             }
@@ -78,16 +78,12 @@ impl Lowerer<'_> {
                 copied.push(declared.name.clone());
             }
             if is_written && (!goes_back || declared.ty.is_pointer()) {
-                privatise(
-                    self.module,
-                    body,
-                    &Private {
-                        variable,
-                        initialised: true,
-                        elements: None,
-                        span: construct.span,
-                    },
-                );
+                own.push(Private {
+                    variable,
+                    initialised: true,
+                    elements: None,
+                    span: construct.span,
+                });
             } else if is_written && !named.contains(&variable) {
                 self.remark(
                     "data",
@@ -99,6 +95,7 @@ impl Lowerer<'_> {
                 );
             }
         }
+        privatise(self.module, body, &own);
         if !copied.is_empty() {
             self.remark(
                 "data",

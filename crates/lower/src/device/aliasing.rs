@@ -49,9 +49,10 @@ impl Planner<'_, '_> {
                 .map(move |second| (first, second))
         }) {
             let (one, other) = (&variables[first], &variables[second]);
-            let are_both_host = one.origin != Origin::Local && other.origin != Origin::Local;
+
+            // A plain pointer may be derived from a `restrict` one.
             let are_distinct = (one.ty.is_aggregate() && other.ty.is_aggregate())
-                || (are_both_host && (one.unaliased || other.unaliased));
+                || (one.unaliased && other.unaliased);
             if are_distinct || !(is_stored_to(first) || is_stored_to(second)) {
                 continue;
             }

@@ -2,9 +2,7 @@
 //! known only at launch, there is a kernel for each way and the stub picks.
 
 use accc_analysis::stride::{Stride, element_stride};
-use accc_ir::{
-    BinaryOp, Block, Callee, ComputeKind, Expr, ExprKind, Loop, Span, Stmt, StmtKind, Type, visit,
-};
+use accc_ir::{BinaryOp, Block, Callee, Expr, ExprKind, Loop, Span, Stmt, Type, visit};
 
 use super::Planner;
 use super::launch::Draft;
@@ -71,15 +69,9 @@ impl Planner<'_, '_> {
         if self.is_main {
             nodes = self.specialise(&work, nodes);
         }
-        // NVIDIA lists a lone nest under its directive, and each nest of `kernels` under its loop.
-        let is_this_or_nothing = |other: &Stmt| {
-            other.span == work.span || matches!(other.kind, StmtKind::Declare { .. })
-        };
-        let is_lone = self.compute.kind != ComputeKind::Kernels
-            && self.compute.body.iter().all(is_this_or_nothing);
         self.report_kernel(
             &work.source,
-            if is_lone { self.span } else { work.span },
+            self.lowerer.lone_nest.unwrap_or(work.span),
             GPU_CODE,
         );
         nodes

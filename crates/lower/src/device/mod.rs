@@ -253,10 +253,6 @@ impl Planner<'_, '_> {
     /// Lists the block's loops and whatever was noted of them under one kernel heading.
     fn report_kernel(&mut self, block: &Block, span: Span, heading: &str) {
         self.lowerer.schedule.note_loops(block);
-        if self.is_main {
-            self.lowerer.report_schedule(span, heading);
-        } else {
-            self.lowerer.schedule = Default::default();
-        }
+        self.lowerer.report_schedule(self.is_main, span, heading);
     }
 }
