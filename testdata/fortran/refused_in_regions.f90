@@ -32,7 +32,6 @@ subroutine refused(a, n, maybe)
   print *, s             ! error: a `print` statement
   if (s < 0) stop        ! error: a `stop` statement
   where (a < 0) a = 0    ! error: a `where` statement
-  !$ s = 1               ! error: an OpenMP conditional line
   do concurrent (i=1:n)  ! error: `do concurrent`
     a(i) = 0
   end do

@@ -5,25 +5,26 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-use std::process::{Command, Output};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
 use std::thread;
 
 use accc_abi::{TARGET_EMULATE, TARGET_GPU, TARGET_MULTICORE};
 use accc_emit::Emitter;
-use accc_front_fortran::Form;
+use accc_front_fortran::dialect;
 use accc_ir::Module;
 use accc_source::{Diagnostic, Report, SourceMap};
 
 use crate::error::{Context, Error, Result};
 use crate::files::PendingOutput;
+use crate::fortran::StandIn;
+use crate::generated::HostCode;
 use crate::installation::FortranModule;
 use crate::language::{self, Language, Source};
 use crate::options::{Group, Mode};
 use crate::session::Session;
 use crate::threads::Task;
-use crate::{error, fortran_include, generated, report, tools};
+use crate::{error, generated, report, tools};
 
 const OPENACC_VERSION: &str = "-D_OPENACC=201711";
 const MAX_TEXT_MIB: u64 = 256;
@@ -68,10 +69,11 @@ pub struct Job<'a> {
     pub session: &'a Session,
     pub source: &'a Source,
     openacc_module: Option<FortranModule>,
+    pub stand_in: Option<StandIn>,
 }
 
 pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> {
-    let job = Job::new(session, source)?;
+    let mut job = Job::new(session, source)?;
     let original = job.read()?;
     let shows_directives = source.language.has_directives(&original);
     if session.options.targets() == 0 || source.language == Language::Assembly {
@@ -81,24 +83,60 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
                 "{path} has OpenACC directives, which are ignored without -acc"
             ));
         }
-        return job.compile_on_host(object, shows_directives);
+        let verdict = job.compile_on_host(object, shows_directives)?;
+        if verdict.status.success() || source.language != Language::Fortran {
+            return tools::relay(&verdict);
+        }
+        let mut map = job.map(job.expand_fortran(job.preprocess(original)?)?.text);
+        return job.pass(&mut map, verdict, |job| {
+            job.compile_on_host(object, shows_directives)
+        });
     }
 
     // Directives may also come from headers and macros, so only the preprocessed text can tell.
-    let (text, verdict) = thread::scope(|scope| {
+    let (text, mut verdict) = thread::scope(|scope| {
         let verdict = shows_directives.then(|| Task::start(scope, || job.judge()));
         (job.preprocess(original), verdict.map(Task::finish))
     });
-    let text = job.expand_includes(text?);
-    let map = SourceMap::new(&source.path.to_string_lossy(), text);
+    let mut text = text?;
+    if source.language == Language::Fortran {
+        let expanded = job.expand_fortran(text)?;
+        text = expanded.text;
+        if expanded.has_hidden_code {
+            // Only a run on the original can list its dependencies.
+            verdict.take().unwrap_or_else(|| job.judge())?;
+            job.substitute(&text, false)?;
+        }
+    }
+    let mut map = job.map(text);
+    if source.language == Language::Fortran && session.options.cuda_fortran {
+        job.refuse(&map, dialect::cuda_directive(map.text(), job.form()))?;
+    }
     if source.language.has_directives(map.text()) {
-        tools::relay(&verdict.unwrap_or_else(|| job.judge())?)?;
+        let verdict = verdict.unwrap_or_else(|| job.judge())?;
+        job.pass(&mut map, verdict, Job::judge)?;
         job.translate(&map, object)
     } else if source.language.may_use_api(map.text()) && session.options.mode != Mode::Check {
         // The calls act on the targets that objects carry, and this may be the only one.
-        job.generate(&map, Module::default(), None, Report::default(), object)
+        let host = session.new_folder()?.join("host.o");
+        let compile = |job: &Job| {
+            session.capture(
+                job.reporter(false)
+                    .args(["-c", "-fno-lto", "-o"])
+                    .arg(&host),
+            )
+        };
+        job.pass(&mut map, compile(&job)?, compile)?;
+        job.generate(
+            &map,
+            Module::default(),
+            Host::Compiled(host),
+            Report::default(),
+            object,
+        )
     } else {
-        job.compile_on_host(object, false)
+        let compile = |job: &Job| job.compile_on_host(object, false);
+        job.pass(&mut map, compile(&job)?, compile)
     }
 }
 
@@ -131,6 +169,7 @@ impl<'a> Job<'a> {
             openacc_module: is_fortran
                 .then(|| FortranModule::get(session))
                 .transpose()?,
+            stand_in: None,
         })
     }
 
@@ -140,7 +179,25 @@ impl<'a> Job<'a> {
         fs::read(path).cannot("read", path)
     }
 
-    fn check_size(&self, bytes: u64) -> Result<()> {
+    fn map(&self, text: Vec<u8>) -> SourceMap {
+        SourceMap::new(&self.source.path.to_string_lossy(), text)
+    }
+
+    /// Passes on the host compiler's verdict, or its `retry` if the text could be mended.
+    fn pass(
+        &mut self,
+        map: &mut SourceMap,
+        verdict: Output,
+        retry: impl Fn(&Self) -> Result<Output>,
+    ) -> Result<()> {
+        let may_repair = !verdict.status.success() && self.source.language == Language::Fortran;
+        if may_repair && self.repair(map, &verdict)? {
+            return tools::relay(&retry(self)?);
+        }
+        tools::relay(&verdict)
+    }
+
+    pub fn check_size(&self, bytes: u64) -> Result<()> {
         if bytes > MAX_TEXT_MIB << 20 {
             let path = self.source.path.display();
             return Err(Error::new(format!(
@@ -174,15 +231,24 @@ impl<'a> Job<'a> {
         command
             .args(options.flags(Group::Source))
             .args(options.flags(Group::Code));
+        if (self.stand_in.as_ref()).is_some_and(|stand_in| stand_in.has_long_lines) {
+            command.args(["-ffree-line-length-none", "-ffixed-line-length-none"]);
+        }
         command
     }
 
-    fn on_original(&self, first: &[&str]) -> Command {
-        let first: Vec<_> = first.iter().map(AsRef::as_ref).collect();
+    /// The host compiler on the source, or on what stands in for it.
+    pub fn on_original(&self, first: &[&str]) -> Command {
+        let mut first: Vec<&OsStr> = first.iter().map(AsRef::as_ref).collect();
+        let (language, path) = match &self.stand_in {
+            Some(stand_in) => {
+                first.extend(["-I".as_ref(), self.source.folder().as_os_str()]);
+                ("f95", &stand_in.path)
+            }
+            None => (self.source.gcc_language(), &self.source.path),
+        };
         let mut command = self.host_compiler(&first);
-        command
-            .args(["-x", self.source.gcc_language()])
-            .arg(&self.source.path);
+        command.args(["-x", language]).arg(path);
         command
     }
 
@@ -215,29 +281,21 @@ impl<'a> Job<'a> {
         Ok(output.stdout)
     }
 
-    fn expand_includes(&self, text: Vec<u8>) -> Vec<u8> {
-        if self.source.language != Language::Fortran {
-            return text;
-        }
-        let named = (self.session.options.starting_with(&["-I"]))
-            .map(|flag| Path::new(OsStr::from_bytes(&flag.as_bytes()[2..])));
-        let folders: Vec<_> = [self.source.folder()].into_iter().chain(named).collect();
-        fortran_include::expand(&self.source.path, text, &folders)
-    }
-
     /// The host compiler as the one that reports on the original source.
     pub fn reporter(&self, has_directives: bool) -> Command {
         let options = &self.session.options;
         let mut command = self.on_original(&[]);
-        command
-            .args(options.flags(Group::Warning))
-            .args(options.flags(Group::Dependency));
+        command.args(options.flags(Group::Warning));
         if has_directives {
             command.args(match self.source.language {
                 Language::Fortran => &FORTRAN_DIRECTIVE_NOISE[..],
                 _ => &DIRECTIVE_NOISE[..],
             });
         }
+        if self.stand_in.is_some() {
+            return command;
+        }
+        command.args(options.flags(Group::Dependency));
         // gcc would name these after its own output, which here is temporary or absent.
         if options.has("-MD") || options.has("-MMD") {
             let target = options
@@ -259,13 +317,18 @@ impl<'a> Job<'a> {
             .capture(self.reporter(true).arg("-fsyntax-only"))
     }
 
-    fn compile_on_host(&self, object: &Path, has_directives: bool) -> Result<()> {
+    fn compile_on_host(&self, object: &Path, has_directives: bool) -> Result<Output> {
         let mut command = self.reporter(has_directives);
         match self.session.options.mode {
             Mode::Check => command.arg("-fsyntax-only"),
             _ => command.arg("-c").arg("-o").arg(object),
         };
-        self.session.run(&mut command)
+        command.stdout(Stdio::inherit());
+        // Only Fortran's refusals are read.
+        if self.source.language != Language::Fortran {
+            command.stderr(Stdio::inherit());
+        }
+        self.session.capture(&mut command)
     }
 
     /// Some faults in the user's code, such as bad inline assembly, show only in a full compile.
@@ -289,15 +352,8 @@ impl<'a> Job<'a> {
             Language::C => {
                 accc_front_c::parse(map, &mut report).map(|(module, host)| (module, Host::C(host)))
             }
-            Language::Fortran => {
-                let form = if self.source.fixed_form {
-                    Form::Fixed
-                } else {
-                    Form::Free
-                };
-                accc_front_fortran::parse(map, form, &mut report)
-                    .map(|(module, host)| (module, Host::Fortran(host)))
-            }
+            Language::Fortran => accc_front_fortran::parse(map, self.form(), &mut report)
+                .map(|(module, host)| (module, Host::Fortran(host))),
             Language::Cxx | Language::Assembly => {
                 report.push(refuse_cxx(map));
                 None
@@ -310,15 +366,15 @@ impl<'a> Job<'a> {
                 "",
             ));
         };
-        self.generate(map, module, Some(host), report, object)
+        self.generate(map, module, host, report, object)
     }
 
-    /// The passes after the front end. Without a `host` to splice, the original is compiled as it is.
+    /// The passes after the front end.
     fn generate(
         &self,
         map: &SourceMap,
         mut module: Module,
-        host: Option<Host>,
+        host: Host,
         mut report: Report,
         object: &Path,
     ) -> Result<()> {
@@ -341,11 +397,18 @@ impl<'a> Job<'a> {
 
         let emitter = Emitter::new(&module, &program, map, targets);
         let calls = emitter.calls();
-        let splice = host.map(|host| match host {
-            Host::C(host) => host.splice(map, &module, &calls),
-            Host::Fortran(host) => host.splice(map, &module, &calls),
-        });
-        generated::build(self, &emitter, splice.as_deref(), object)
+        let code = match host {
+            Host::C(host) => HostCode::Spliced {
+                text: host.splice(map, &module, &calls),
+                clauses: None,
+            },
+            Host::Fortran(host) => HostCode::Spliced {
+                text: host.splice(map, &module, &calls),
+                clauses: Some(host.splice_clauses(map, &module, &calls)),
+            },
+            Host::Compiled(object) => HostCode::Compiled(object),
+        };
+        generated::build(self, &emitter, &code, object)
     }
 }
 
@@ -353,6 +416,8 @@ impl<'a> Job<'a> {
 enum Host {
     C(accc_front_c::Host),
     Fortran(accc_front_fortran::Host),
+    /// The object of a source that has nothing to splice.
+    Compiled(PathBuf),
 }
 
 fn refuse_cxx(map: &SourceMap) -> Diagnostic {

@@ -23,7 +23,16 @@ const INHERITED_FLAGS: &[&str] = &["-g", "-m", "-ffp-contract=", "-fwrapv"];
 
 type Headers = [(&'static str, String)];
 
-pub fn build(job: &Job, emitter: &Emitter, splice: Option<&[u8]>, object: &Path) -> Result<()> {
+pub enum HostCode {
+    Compiled(PathBuf),
+    Spliced {
+        text: Vec<u8>,
+        /// The same with only those clause arguments that the front end left to the host compiler.
+        clauses: Option<Vec<u8>>,
+    },
+}
+
+pub fn build(job: &Job, emitter: &Emitter, host: &HostCode, object: &Path) -> Result<()> {
     let workshop = &Workshop::new(job)?;
     let headers = accc_emit::headers();
     for (name, text) in &headers {
@@ -36,9 +45,11 @@ pub fn build(job: &Job, emitter: &Emitter, splice: Option<&[u8]>, object: &Path)
     let emulates = device.is_some() && job.session.options.targets() & TARGET_EMULATE != 0;
 
     let parts: Result<Vec<PathBuf>> = thread::scope(|scope| {
-        let host = Task::start(scope, || match splice {
-            Some(splice) => workshop.compile_splice(splice),
-            None => workshop.compile_original(),
+        let host = Task::start(scope, || match host {
+            HostCode::Spliced { text, clauses } => {
+                workshop.compile_splice(text, clauses.as_deref())
+            }
+            HostCode::Compiled(object) => Ok(object.clone()),
         });
         let emulated = emulates.then(|| Task::start(scope, || workshop.compile_emulated()));
         let stub = workshop
@@ -124,24 +135,11 @@ impl<'a> Workshop<'a> {
         )
     }
 
-    fn compile_original(&self) -> Result<PathBuf> {
-        let object = self.folder.join("host.o");
-        let mut command = self.job.reporter(false);
-        self.job
-            .session
-            .run(command.args(["-c", "-fno-lto", "-o"]).arg(&object))?;
-        Ok(object)
-    }
-
-    fn compile_splice(&self, splice: &[u8]) -> Result<PathBuf> {
+    fn splice_compiler(&self, name: &str, splice: &[u8]) -> Result<Command> {
         let source = self.job.source;
         let (ending, mut command);
         if source.language == Language::Fortran {
-            ending = if source.fixed_form {
-                "host.f"
-            } else {
-                "host.f90"
-            };
+            ending = if source.fixed_form { "f" } else { "f90" };
             // INCLUDE and USE look beside the original file.
             command = self
                 .job
@@ -149,23 +147,29 @@ impl<'a> Workshop<'a> {
             // The user's standard has been checked; the calls to the stub need a later one.
             command.args(["-std=legacy", "-ffree-line-length-none", "-x", "f95"]);
         } else {
-            ending = "host.i";
+            ending = "i";
             command = self.job.host_compiler(&[]);
             command.args(["-x", "cpp-output"]);
         }
-        let text = self.write(&self.name(ending), splice)?;
+        let text = self.write(&self.name(&format!("{name}.{ending}")), splice)?;
+        command.arg(text).arg(self.hide_folder()).arg("-w");
+        Ok(command)
+    }
+
+    fn compile_splice(&self, splice: &[u8], clauses: Option<&[u8]>) -> Result<PathBuf> {
         let object = self.folder.join("host.o");
-        command
-            .arg(text)
-            .arg(self.hide_folder())
-            .args(["-c", "-w", "-fno-lto", "-o"])
-            .arg(&object);
+        let mut command = self.splice_compiler("host", splice)?;
+        command.args(["-c", "-fno-lto", "-o"]).arg(&object);
         let outcome = self
             .job
             .session
             .run_internal(&mut command, &self.describe("host code"));
         if matches!(outcome, Err(Error::Internal { .. })) {
             self.job.blame_original(&self.folder)?;
+            if let Some(clauses) = clauses {
+                let mut command = self.splice_compiler("clauses", clauses)?;
+                self.job.session.run(command.arg("-fsyntax-only"))?;
+            }
         }
         outcome.map(|()| object)
     }

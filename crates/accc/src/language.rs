@@ -42,7 +42,7 @@ impl Language {
     /// Whether preprocessed text brings in OpenACC's header or module, or mentions it.
     pub(crate) fn may_use_api(self, text: &[u8]) -> bool {
         let names: &[&str] = match self {
-            Self::Fortran => &["openacc", "accel_lib"],
+            Self::Fortran => &["openacc", "accel_lib", "cudafor"],
             _ => &["/openacc.h\""],
         };
         let text = String::from_utf8_lossy(text).to_ascii_lowercase();
@@ -70,8 +70,8 @@ impl Source {
             }
             "f" | "for" | "ftn" => (Language::Fortran, false, true),
             "F" | "FOR" | "FTN" | "fpp" | "FPP" => (Language::Fortran, true, true),
-            "f90" | "f95" | "f03" | "f08" => (Language::Fortran, false, false),
-            "F90" | "F95" | "F03" | "F08" => (Language::Fortran, true, false),
+            "f90" | "f95" | "f03" | "f08" | "cuf" => (Language::Fortran, false, false),
+            "F90" | "F95" | "F03" | "F08" | "CUF" => (Language::Fortran, true, false),
             "s" => (Language::Assembly, false, false),
             "S" | "sx" => (Language::Assembly, true, false),
             _ => return None,

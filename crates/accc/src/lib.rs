@@ -6,7 +6,7 @@
 mod compile;
 mod error;
 mod files;
-mod fortran_include;
+mod fortran;
 mod generated;
 mod installation;
 mod language;

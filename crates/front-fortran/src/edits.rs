@@ -10,6 +10,7 @@ use crate::build::host_variable;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
 use crate::outline::{Outline, Statement};
+use crate::overlap;
 use crate::splice::{Edit, HostVariable, Insertion};
 use crate::syntax::lines::LineKind;
 use crate::syntax::statement::Form;
@@ -23,6 +24,7 @@ pub fn plan<'a>(
     regions: &[Region<'a>],
     module: &Module,
     map: &SourceMap,
+    form: crate::Form,
 ) -> Vec<Edit> {
     let start = |index: usize| outline.statements[index].line.span.range().start;
     let mut edits = Vec::new();
@@ -41,6 +43,19 @@ pub fn plan<'a>(
             replace(region.last, region.last, Insertion::EndData(construct));
         } else {
             replace(region.first, region.last, Insertion::Call(construct));
+        }
+        if region.is_compute() {
+            let replaced = start(region.first)..resume(outline, region.last, map);
+            edits.extend(overlap::edits(outline, region, replaced.clone(), map, form));
+            let mut outer_loops = outline.loops_ending_with(region.first, region.last);
+            if let (Some(_), Some(label)) =
+                (outer_loops.next(), outline.statements[region.last].label)
+            {
+                edits.push(Edit {
+                    replaces: replaced.end..replaced.end,
+                    insertion: Insertion::Line(format!("{label:<5} continue")),
+                });
+            }
         }
         if module.constructs[construct].waits.is_some() {
             waits.push(region.first);

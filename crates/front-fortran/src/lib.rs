@@ -4,14 +4,16 @@
 //! control, `build` types what the directives reach, and `edits` and `splice` rewrite the file.
 
 mod build;
+pub mod dialect;
 mod edits;
 mod outline;
+mod overlap;
 mod splice;
 mod syntax;
 #[cfg(test)]
 mod tests;
 
-use accc_directive::{Result, unsupported};
+use accc_directive::Result;
 use accc_ir::{Module, Notation};
 use accc_source::{Report, SourceMap};
 
@@ -23,10 +25,17 @@ pub use splice::Host;
 use splice::Names;
 use syntax::lines;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
+    #[default]
     Free,
-    Fixed,
+    /// Text past the last of the columns is ignored.
+    Fixed { columns: Option<usize> },
+}
+
+impl Form {
+    /// Fixed form as the standard has it.
+    pub const FIXED: Self = Self::Fixed { columns: Some(72) };
 }
 
 /// Whether any line starts with an OpenACC sentinel, of either source form.
@@ -43,13 +52,7 @@ pub fn parse(map: &SourceMap, form: Form, report: &mut Report) -> Option<(Module
 }
 
 fn translate(map: &SourceMap, form: Form, report: &mut Report) -> Result<Option<(Module, Host)>> {
-    let lines = match (form, lines::first_directive(map.text())) {
-        (_, None) => Vec::new(),
-        (Form::Free, _) => lines::normalise(map.text())?,
-        (Form::Fixed, Some(first)) => {
-            return Err(unsupported(first, "a directive in fixed-form Fortran"));
-        }
-    };
+    let lines = lines::normalise(map.text(), form)?;
     let outline = Outline::new(&lines, report);
     if report.has_errors() {
         return Ok(None);
@@ -75,10 +78,11 @@ fn translate(map: &SourceMap, form: Form, report: &mut Report) -> Result<Option<
     if report.has_errors() {
         return Ok(None);
     }
-    let edits = edits::plan(&outline, &regions, &module, map);
+    let edits = edits::plan(&outline, &regions, &module, map, form);
     Ok(Some((
         module,
         Host {
+            form,
             edits,
             names,
             words,

@@ -22,12 +22,13 @@ use std::ops::Range;
 use accc_ir::{Module, StubCall, VarId};
 use accc_source::{SourceMap, Span};
 
+use crate::Form;
 use crate::syntax::lines::BYTE_ORDER_MARK;
 
 const INTRINSICS: [&str; 4] = ["allocated", "lbound", "loc", "size"];
 
-/// With two `&`, within any limit on the length of lines that a program is likely to be built with.
-const LINE_BYTES: usize = 70;
+/// What fits between the margin and the last column of fixed form.
+const LINE_BYTES: usize = 66;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
@@ -72,6 +73,8 @@ pub enum Insertion {
     /// Lets these variables' addresses escape. gfortran assumes that a procedure keeps no hold of
     /// its arguments, and would otherwise load them before a wait for the transfer that fills them.
     Escape(Vec<HostVariable>),
+    /// A whole line, valid in both source forms.
+    Line(String),
 }
 
 #[derive(Debug)]
@@ -91,6 +94,7 @@ pub struct Names {
 /// What it takes to splice the host code of a parsed file.
 #[derive(Debug, Default)]
 pub struct Host {
+    pub(crate) form: Form,
     /// In source order.
     pub(crate) edits: Vec<Edit>,
     /// For each construct.
@@ -99,7 +103,7 @@ pub struct Host {
 }
 
 impl Host {
-    /// The text for gfortran, in free form. `calls` has one entry for each construct.
+    /// The text for gfortran, in the form of the source. `calls` has one entry for each construct.
     pub fn splice(&self, map: &SourceMap, module: &Module, calls: &[StubCall]) -> Vec<u8> {
         let source = map.text();
         let mut copied = if source.starts_with(BYTE_ORDER_MARK) {
@@ -108,6 +112,10 @@ impl Host {
             0
         };
         let mut out = marker(map, 0);
+        let (margin, line_end, continuation): (&[u8], &[u8], &[u8]) = match self.form {
+            Form::Free => (b"", b"&\n", b"&"),
+            Form::Fixed { .. } => (b"      ", b"\n", b"     &"),
+        };
         for edit in &self.edits {
             out.extend(&source[copied..edit.replaces.start]);
             let statements = match &edit.insertion {
@@ -118,25 +126,46 @@ impl Host {
                     .flat_map(|name| end_call(name))
                     .collect(),
                 Insertion::Escape(variables) => escape(variables),
+                Insertion::Line(line) => {
+                    out.extend([b"\n", line.as_bytes()].concat());
+                    Vec::new()
+                }
             };
             // Every new line counts as the directive's, for gfortran's errors and for debuggers.
             let here = marker(map, edit.replaces.start);
             for statement in statements {
                 out.push(b'\n');
                 out.extend(&here);
+                out.extend(margin);
                 out.extend(
                     statement
                         .chunks(LINE_BYTES)
                         .collect::<Vec<_>>()
-                        .join(&[b"&\n", &here[..], b"&"].concat()[..]),
+                        .join(&[line_end, &here[..], continuation].concat()[..]),
                 );
             }
             copied = edit.replaces.end;
             out.push(b'\n');
             out.extend(marker(map, copied));
+            // What is left of the line keeps its columns.
+            let skipped = source[..copied].rsplit(|&byte| byte == b'\n').next();
+            let blank = |&byte| if byte == b'\t' { byte } else { b' ' };
+            out.extend(skipped.unwrap_or_default().iter().map(blank));
         }
         out.extend(&source[copied..]);
         out
+    }
+
+    /// The splice with nothing to compute but what the user wrote in clauses, so that gfortran can
+    /// tell a fault there from one of accc's.
+    pub fn splice_clauses(&self, map: &SourceMap, module: &Module, calls: &[StubCall]) -> Vec<u8> {
+        let mut calls = calls.to_vec();
+        for call in &mut calls {
+            (call.arguments).retain(|argument| {
+                matches!(self.words[argument], Word::Integer(_) | Word::Condition(_))
+            });
+        }
+        self.splice(map, module, &calls)
     }
 
     fn call(&self, construct: usize, call: &StubCall, module: &Module) -> Vec<Vec<u8>> {
@@ -154,9 +183,9 @@ impl Host {
                 Word::Of(variable, query) => {
                     inquiries.add(&word, &self.named(construct, *variable, module), *query)
                 }
-                Word::Integer(text) => statements.push([word.as_bytes(), b" = ", text].concat()),
-                Word::Condition(text) => {
-                    statements.push([b"if (", &text[..], b") ", word.as_bytes(), b" = 1"].concat())
+                // gfortran converts a logical to 0 or 1, so a condition may be of either type.
+                Word::Integer(text) | Word::Condition(text) => {
+                    statements.push([word.as_bytes(), b" = ", text].concat())
                 }
             }
         }

@@ -97,7 +97,6 @@ fn a_scalar_that_may_be_read_is_live() {
         ("", "!$acc parallel\nt = 2\n!$acc end parallel\nd = t"),
         ("!$acc data copy(t)", "t = 2\n!$acc end data"),
         ("", "call f(a, t = 1, u = t)"),
-        ("", "!$ d = t"),
         ("real :: t = 0", ""),
         ("save", ""),
         ("data t /0/", ""),
@@ -219,13 +218,6 @@ fn misplaced_directives_are_refused() {
     ] {
         assert_refused(marked, expected);
     }
-}
-
-#[test]
-fn fixed_form_is_refused_only_with_directives() {
-    let (_, _, report) = run("      x = 1\nc$acc wait\n      end\n", Form::Fixed);
-    assert!(report.diagnostics[0].message.contains("fixed-form"));
-    assert!(run("c comment &\n      end\n", Form::Fixed).1.is_some());
 }
 
 #[test]

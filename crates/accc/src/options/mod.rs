@@ -59,6 +59,7 @@ pub struct Options {
     pub remarks: bool,
     pub fast: bool,
     pub ieee: bool,
+    pub cuda_fortran: bool,
     pub verbose: bool,
     pub emit_source: Option<PathBuf>,
     passed: Vec<(Group, OsString)>,
@@ -155,6 +156,16 @@ impl Options {
             Effect::Fast => {
                 self.fast = true;
                 self.read_flag("-O3".as_ref(), rest)?;
+            }
+            Effect::CudaFortran => {
+                self.cuda_fortran = true;
+                list.map_or(Ok(()), |list| self.read_gpu(name, list))?;
+            }
+            Effect::ModuleFolder => {
+                self.pass(
+                    Group::Fortran,
+                    ["-J".as_ref(), &*value].join(OsStr::new("")),
+                );
             }
             Effect::Ieee => self.ieee = true,
             Effect::Stop(mode) => self.mode = self.mode.min(mode),

@@ -49,6 +49,8 @@ pub enum Effect {
     OpenMp,
     Fast,
     Ieee,
+    CudaFortran,
+    ModuleFolder,
     Verbose,
 }
 
@@ -108,6 +110,12 @@ static FLAGS: &[Flag] = &[
     flag("-MF -MT -MQ", Value, " NAME", Pass(Dependency), "Name that rule's file or target"),
     flag("-J", Value, " DIR", Pass(Fortran), "Write Fortran modules to DIR"),
     flag("-cpp -nocpp", Bare, "", Pass(Fortran), "Preprocess Fortran or not, whatever its extension"),
+    flag("-module", Value, " DIR", ModuleFolder, "Same as -J"),
+    flag("-Mpreprocess", Bare, "", Alias("-cpp"), "Same as -cpp"),
+    flag("-Mfree -Mfreeform", Bare, "", Alias("-ffree-form"), "Read Fortran in free form, whatever its extension"),
+    flag("-Mfixed -Mnofreeform", Bare, "", Alias("-ffixed-form"), "Read Fortran in fixed form"),
+    flag("-Mextend", Bare, "", Alias("-ffixed-line-length-132"), "Read 132 columns of fixed form"),
+    flag("-cuda -Mcuda", List, "", CudaFortran, "Accepted for `use cudafor`, which needs no flag; kernels in CUDA Fortran are refused"),
     flag("-O", Prefix, "LEVEL", Pass(Code), "Optimise host code; regions are always optimised"),
     flag("-fast -fastsse", Bare, "", Fast, "-O3 for any CPU; the GPU may take 1/sqrt(x) within 2 ulp"),
     flag("-Kieee", Bare, "", Ieee, "Keep IEEE division and square roots under -fast"),

@@ -127,7 +127,6 @@ impl<'a> Builder<'a, '_> {
             Form::Continue => Ok(Vec::new()),
             Form::Directive(directive) => self.inner_directive(directive, index),
             Form::Scoped { keyword, .. } => Err(in_region(span, &format!("`{keyword}`"))),
-            Form::Other { keyword: "!$", .. } => Err(in_region(span, "an OpenMP conditional line")),
             Form::Other { keyword: "=>", .. } => Err(in_region(span, "pointer assignment")),
             Form::Other { keyword, .. } => {
                 Err(in_region(span, &format!("a `{keyword}` statement")))

@@ -14,6 +14,8 @@ pub struct Flow {
     pub predecessors: Vec<Vec<usize>>,
     /// For each statement: the labels and constructs that it jumps to, and the statements that jump to it.
     jumps: Vec<Vec<Jump>>,
+    /// For the last statement of each compute construct: where control goes from the construct.
+    pub exits: HashMap<usize, Vec<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +65,7 @@ impl Flow {
         let mut flow = Self {
             predecessors: vec![Vec::new(); count],
             jumps: vec![Vec::new(); count],
+            exits: HashMap::new(),
         };
         let unit_of = |index: usize| {
             outline.statements[index]
@@ -114,7 +117,12 @@ impl Flow {
         }
         // What a compute construct assigns may be its own copy, which leaves the host's as it was.
         for region in regions.iter().filter(|region| region.is_compute()) {
-            flow.connect(region.first, [outline.after(region.last)]);
+            let exits: Vec<_> = (outline.loops_ending_with(region.first, region.last))
+                .flat_map(|outer| outline.after_iteration(outer))
+                .chain([outline.after(region.last)])
+                .collect();
+            flow.connect(region.first, exits.clone());
+            flow.exits.insert(region.last, exits);
         }
         flow
     }

@@ -42,9 +42,11 @@ impl<'a> Liveness<'a> {
         if !self.live.contains_key(&entity.key()) {
             self.live.insert(entity.key(), self.live_statements(entity));
         }
-        self.live[&entity.key()]
-            .as_ref()
-            .is_some_and(|live| !live.contains(&self.outline.after(statement)))
+        self.live[&entity.key()].as_ref().is_some_and(|live| {
+            !self.flow.exits[&statement]
+                .iter()
+                .any(|exit| live.contains(exit))
+        })
     }
 
     fn live_statements(&self, entity: &Entity<'a>) -> Option<HashSet<usize>> {

@@ -10,7 +10,7 @@ pub mod liveness;
 pub mod regions;
 pub mod scopes;
 
-use accc_directive::{Directive, unsupported};
+use accc_directive::Directive;
 use accc_ir::Notation;
 use accc_source::Report;
 
@@ -109,14 +109,6 @@ impl<'a> Walk<'a> {
         };
         let form = match line.kind {
             LineKind::Code => self.code(text),
-            LineKind::OpenMpOnly => Form::Other {
-                keyword: "!$",
-                targets: Vec::new(),
-            },
-            LineKind::OpenAccOnly => {
-                report.push(unsupported(line.span, "the `!@acc` sentinel"));
-                Form::Specification
-            }
             LineKind::Directive => {
                 match Directive::parse(&line.text, Notation::Fortran, line.span, &|range| {
                     line.locate(range)
@@ -159,7 +151,7 @@ impl<'a> Walk<'a> {
         };
         let scope = &mut self.outline.scopes.all[unit.scope];
         match statement.form {
-            Form::Specification | Form::Directive(_) | Form::Other { keyword: "!$", .. } => return,
+            Form::Specification | Form::Directive(_) => return,
             Form::Other {
                 keyword: "assign", ..
             } => scope.has_unknown_flow = true,

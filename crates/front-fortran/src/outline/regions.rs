@@ -82,7 +82,11 @@ impl<'a> Outline<'a> {
             if directive.kind == Kind::Data {
                 open_data.push(regions.len() - 1);
             }
-            next = last + 1;
+            // After a statement that also ends an outer loop, the `end` is no part of the region.
+            next = 1 + match self.statements[last].directive() {
+                None => self.with_combined_end(last, directive),
+                Some(_) => last,
+            };
         }
         match open_data.pop() {
             Some(open) => Err(missing_end(regions[open].directive)),
@@ -139,19 +143,12 @@ impl<'a> Outline<'a> {
                 self.check_same_block(directive, first, last)?;
                 Ok(last)
             }
-            Kind::Combined(compute) => {
+            Kind::Combined(_) => {
                 let end = self.loop_end(directive, first)?;
-                if self.statements[first]
-                    .block
-                    .is_some_and(|outer| self.statements[outer].end == end)
-                {
-                    return Err(unsupported(
-                        span,
-                        "a compute construct that shares its last statement with a loop around it",
-                    ));
+                if self.loops_ending_with(first, end).next().is_some() {
+                    return Ok(end);
                 }
-                let end = self.with_end_directive(end, &[Kind::Loop]);
-                Ok(self.with_end_directive(end, &[directive.kind, Kind::Compute(compute)]))
+                Ok(self.with_combined_end(end, directive))
             }
             Kind::Routine => Err(unsupported(span, "`routine` in Fortran")),
             Kind::Atomic => Err(unsupported(span, "`atomic` outside a compute construct")),
@@ -192,6 +189,22 @@ impl<'a> Outline<'a> {
                 ),
             )),
         }
+    }
+
+    /// The labelled loops around the statement `first` that end with the statement `last`.
+    pub fn loops_ending_with(&self, first: usize, last: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.statements[first].block, |&outer| {
+            self.statements[outer].block
+        })
+        .take_while(move |&outer| self.statements[outer].end == last)
+    }
+
+    fn with_combined_end(&self, last: usize, directive: &Directive) -> usize {
+        let Kind::Combined(compute) = directive.kind else {
+            return last;
+        };
+        let last = self.with_end_directive(last, &[Kind::Loop]);
+        self.with_end_directive(last, &[directive.kind, Kind::Compute(compute)])
     }
 
     /// Takes in an optional `end` directive of one of these kinds after the statement `last`.

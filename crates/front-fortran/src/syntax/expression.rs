@@ -314,7 +314,7 @@ mod tests {
                 "((rank#1 * if) + (null#2 * <1 (-2._dp)>))",
             ),
         ] {
-            let lines = normalise(text.as_bytes()).unwrap();
+            let lines = normalise(text.as_bytes(), crate::Form::Free).unwrap();
             assert_eq!(show(&parse(Piece::whole(&lines[0])).unwrap()), grouped);
         }
     }

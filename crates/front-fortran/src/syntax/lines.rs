@@ -1,9 +1,12 @@
-//! Normalises free-form text to one statement or directive a line, without comments.
+//! Normalises text to one statement or directive a line, without comments.
 
 use std::ops::Range;
 
 use accc_directive::Result;
 use accc_source::{Diagnostic, Span};
+
+use super::fixed;
+use crate::Form;
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -12,10 +15,6 @@ pub enum LineKind {
     Code,
     /// What follows `!$acc`.
     Directive,
-    /// What follows `!$`: code only when OpenMP is on.
-    OpenMpOnly,
-    /// What follows `!@acc`: code only when OpenACC is on.
-    OpenAccOnly,
 }
 
 #[derive(Debug)]
@@ -32,7 +31,7 @@ pub struct Line {
 }
 
 impl Line {
-    fn new(kind: LineKind, start: usize) -> Self {
+    pub(super) fn new(kind: LineKind, start: usize) -> Self {
         let span = Span::new(start..start);
         Self {
             kind,
@@ -62,7 +61,20 @@ impl Line {
         Span::new(start..end)
     }
 
-    fn push(&mut self, byte: u8, offset: usize, is_quoted: bool) {
+    /// The same with a blank before each of these offsets, which are in order.
+    pub(super) fn with_blanks_at(&self, offsets: &[usize]) -> Self {
+        let mut line = Self::new(self.kind, self.span.range().start);
+        for (at, (&byte, code)) in self.text.iter().zip(self.code.bytes()).enumerate() {
+            let offset = self.locate(at..at).range().start;
+            if offsets.binary_search(&at).is_ok() {
+                line.push(b' ', offset, false);
+            }
+            line.push(byte, offset, code == b' ');
+        }
+        line
+    }
+
+    pub(super) fn push(&mut self, byte: u8, offset: usize, is_quoted: bool) {
         let is_blank = byte.is_ascii_whitespace();
         if is_blank && self.text.is_empty() {
             return;
@@ -91,7 +103,7 @@ impl Line {
 }
 
 /// Each line of the source, with the offset of its first byte.
-fn physical_lines(source: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+pub fn physical_lines(source: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let body = source.strip_prefix(BYTE_ORDER_MARK).unwrap_or(source);
     body.split(|&byte| byte == b'\n')
         .scan(source.len() - body.len(), |next, line| {
@@ -100,47 +112,69 @@ fn physical_lines(source: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
         })
 }
 
-fn has_sentinel(text: &[u8], sentinel: &str) -> bool {
-    text.split_at_checked(sentinel.len())
-        .is_some_and(|(start, rest)| {
-            start.eq_ignore_ascii_case(sentinel.as_bytes())
-                && rest.first().is_none_or(|next| !next.is_ascii_alphabetic())
-        })
+/// Whether the line is a comment whose text starts with `sentinel`, such as `$acc`.
+pub fn starts_with_sentinel(line: &[u8], sentinel: &str, form: Form) -> bool {
+    after_sentinel(line, sentinel, form).is_some()
 }
 
-/// The sentinel of the first OpenACC line, in either source form.
+/// The same, where the sentinel is not the start of a longer word.
+pub fn has_sentinel(line: &[u8], sentinel: &str, form: Form) -> bool {
+    after_sentinel(line, sentinel, form)
+        .is_some_and(|rest| rest.first().is_none_or(|next| !next.is_ascii_alphabetic()))
+}
+
+fn after_sentinel<'a>(line: &'a [u8], sentinel: &str, form: Form) -> Option<&'a [u8]> {
+    let comment = match (form, line) {
+        (Form::Fixed { .. }, [b'c' | b'C' | b'*', comment @ ..]) => comment,
+        _ => line.trim_ascii_start().strip_prefix(b"!")?,
+    };
+    let (start, rest) = comment.split_at_checked(sentinel.len())?;
+    (start.eq_ignore_ascii_case(sentinel.as_bytes())).then_some(rest)
+}
+
+/// The sentinel of the first OpenACC directive, in either source form.
 pub fn first_directive(source: &[u8]) -> Option<Span> {
     physical_lines(source).find_map(|(offset, line)| {
-        let text = line.trim_ascii_start();
-        let start = offset + line.len() - text.len();
-        let free = ["!$acc", "!@acc"]
-            .iter()
-            .any(|sentinel| has_sentinel(text, sentinel));
-        let fixed = ["c$acc", "*$acc", "c@acc", "*@acc"]
-            .iter()
-            .any(|sentinel| has_sentinel(line, sentinel));
-        (free || fixed).then(|| Span::new(start..start + "!$acc".len()))
+        let start = offset + line.len() - line.trim_ascii_start().len();
+        has_sentinel(line, "$acc", Form::FIXED).then(|| Span::new(start..start + "!$acc".len()))
     })
 }
 
-/// The kind of a line that is no comment, and the length of its sentinel.
+/// The kind of a free-form line that is no comment, and the length of its sentinel.
 fn sentinel(text: &[u8]) -> Option<(LineKind, usize)> {
     match text {
-        _ if has_sentinel(text, "!$acc") => Some((LineKind::Directive, "!$acc".len())),
-        _ if has_sentinel(text, "!@acc") => Some((LineKind::OpenAccOnly, "!@acc".len())),
-        [b'!', b'$', b' ' | b'\t' | b'&', ..] => Some((LineKind::OpenMpOnly, "!$".len())),
+        _ if has_sentinel(text, "$acc", Form::Free) => Some((LineKind::Directive, "!$acc".len())),
         [] | [b'!' | b'#', ..] => None,
         _ => Some((LineKind::Code, 0)),
     }
 }
 
 /// A line whose end has not been reached.
-struct Open {
-    line: Line,
-    quote: Option<u8>,
+pub(super) struct Open {
+    pub line: Line,
+    pub quote: Option<u8>,
 }
 
-pub fn normalise(source: &[u8]) -> Result<Vec<Line>> {
+impl Open {
+    pub fn push(&mut self, byte: u8, offset: usize) {
+        match (self.quote, byte) {
+            (None, b'\'' | b'"') => self.quote = Some(byte),
+            (Some(quote), _) if quote == byte => self.quote = None,
+            _ => {}
+        }
+        let is_quoted = self.quote.is_some_and(|quote| quote != byte);
+        self.line.push(byte, offset, is_quoted);
+    }
+}
+
+pub fn normalise(source: &[u8], form: Form) -> Result<Vec<Line>> {
+    match form {
+        Form::Free => normalise_free(source),
+        Form::Fixed { columns } => fixed::normalise(source, columns),
+    }
+}
+
+fn normalise_free(source: &[u8]) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     let mut continued: Option<Open> = None;
     for (offset, physical) in physical_lines(source) {
@@ -169,27 +203,24 @@ pub fn normalise(source: &[u8]) -> Result<Vec<Line>> {
             Some(open) if open.line.kind == LineKind::Directive => {
                 return Err(unfinished(&open.line));
             }
-            Some(_) if kind == LineKind::Directive => {
-                let message = "a directive cannot stand between the lines of one statement";
-                return Err(Diagnostic::error(
-                    "misplaced-directive",
-                    Span::new(start..content.end),
-                    message,
-                ));
-            }
-            // A conditional line is only searched for names, so its continuations are not joined.
-            _ if matches!(kind, LineKind::OpenMpOnly | LineKind::OpenAccOnly) => {
-                let unjoined = scan(fresh, source, content, &mut lines);
-                lines.extend(unjoined.map(|open| open.line));
-                continued
-            }
-            _ => scan(fresh, source, content, &mut lines),
+            Some(_) => return Err(interrupting(Span::new(start..content.end))),
+            None => scan(fresh, source, content, &mut lines),
         };
     }
     match continued {
         Some(open) if open.line.kind == LineKind::Directive => Err(unfinished(&open.line)),
         _ => Ok(lines),
     }
+}
+
+pub(super) fn interrupting(directive: Span) -> Diagnostic {
+    let message = "a directive cannot stand between the lines of one statement";
+    Diagnostic::error("misplaced-directive", directive, message)
+}
+
+pub(super) fn continues_nothing(sentinel: Span) -> Diagnostic {
+    let message = "column 6 marks this line as a continuation, but no directive is before it";
+    Diagnostic::error("directive-syntax", sentinel, message)
 }
 
 fn unfinished(directive: &Line) -> Diagnostic {
@@ -225,14 +256,9 @@ fn scan(
                     &mut open.line,
                     Line::new(LineKind::Code, offset),
                 ));
-                continue;
             }
-            (None, b'\'' | b'"') => open.quote = Some(byte),
-            (Some(quote), _) if quote == byte => open.quote = None,
-            _ => {}
+            _ => open.push(byte, offset),
         }
-        open.line
-            .push(byte, offset, open.quote.is_some_and(|quote| quote != byte));
     }
     finish(open.line);
     None
@@ -243,7 +269,7 @@ mod tests {
     use super::*;
 
     fn codes(source: &str) -> Vec<String> {
-        let lines = normalise(source.as_bytes()).unwrap();
+        let lines = normalise_free(source.as_bytes()).unwrap();
         lines
             .iter()
             .map(|line| line.code.trim().to_owned())
@@ -263,7 +289,7 @@ mod tests {
     #[test]
     fn a_continued_directive_maps_back_to_its_columns() {
         let source = "  !$ACC data &\n  !$acc& copy(a)\n";
-        let lines = normalise(source.as_bytes()).unwrap();
+        let lines = normalise_free(source.as_bytes()).unwrap();
         let at = lines[0].code.find("copy").unwrap();
         assert_eq!(&source[lines[0].locate(at..at + 4).range()], "copy");
         assert_eq!(&source[lines[0].span.range()], source.trim());

@@ -4,6 +4,8 @@
 //! disturb its neighbours. Expressions are parsed by tree-sitter, and only when they are needed.
 
 pub mod expression;
+pub mod fixed;
 pub mod lines;
+pub mod openmp;
 pub mod piece;
 pub mod statement;

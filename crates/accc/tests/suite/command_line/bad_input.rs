@@ -8,6 +8,7 @@ super::tests![
     host_errors_are_gccs,
     late_host_errors_are_gccs,
     fortran_host_errors_are_gfortrans,
+    fortran_errors_that_gfortran_cannot_see_in_the_original,
     columns_are_the_users,
     every_source_is_reported,
     files_that_are_not_programs,
@@ -93,6 +94,21 @@ fn fortran_host_errors_are_gfortrans(folder: &Sandbox) -> Outcome {
         .refuses()?
         .says("bad.f90:8:")?
         .says("no IMPLICIT type")?;
+    folder.lacks("bad.o")
+}
+
+fn fortran_errors_that_gfortran_cannot_see_in_the_original(folder: &Sandbox) -> Outcome {
+    for line in [
+        "!$acc wait(nope(1))",
+        "!$acc update self(x) if(nope%on)",
+        "!@acc x = nope",
+        "if (.true. == .true.) x = nope",
+    ] {
+        folder.write("bad.f90", format!("implicit none\nreal x\n{line}\nend\n"))?;
+        let build = folder.run("accfc -acc=multicore -c bad.f90")?.refuses()?;
+        let build = build.says("bad.f90:3:")?.says("nope")?;
+        build.never_says("internal error")?;
+    }
     folder.lacks("bad.o")
 }
 

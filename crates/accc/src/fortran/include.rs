@@ -1,22 +1,42 @@
 //! Fortran's INCLUDE, which the preprocessor leaves alone.
 //!
-//! A file that has directives takes the place of its line, between line markers. Otherwise the
-//! front end would never see them, and gfortran would take them for comments.
+//! The file takes the place of its line, between line markers, so that the front end sees its
+//! declarations and directives.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use accc_source::SourceMap;
 
+use crate::error::Result;
 use crate::language::lines;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// Sees, and may change, the text of each file before it is searched.
+type Prepare<'a> = dyn FnMut(&mut [u8]) -> Result<()> + 'a;
+
 /// `folders` are searched in order.
-pub fn expand(path: &Path, text: Vec<u8>, folders: &[&Path]) -> Vec<u8> {
-    expand_within(&mut vec![path.to_owned()], text, folders)
+pub fn expand(
+    path: &Path,
+    text: Vec<u8>,
+    folders: &[&Path],
+    prepare: &mut Prepare,
+) -> Result<Vec<u8>> {
+    expand_within(&mut vec![path.to_owned()], text, folders, prepare)
 }
 
 /// `open` lists the files being expanded, the innermost last.
-fn expand_within(open: &mut Vec<PathBuf>, text: Vec<u8>, folders: &[&Path]) -> Vec<u8> {
+fn expand_within(
+    open: &mut Vec<PathBuf>,
+    mut text: Vec<u8>,
+    folders: &[&Path],
+    prepare: &mut Prepare,
+) -> Result<Vec<u8>> {
+    if text.starts_with(BYTE_ORDER_MARK) {
+        text.drain(..BYTE_ORDER_MARK.len());
+    }
+    prepare(&mut text)?;
     let map = SourceMap::new(&open[open.len() - 1].to_string_lossy(), text);
     let mut expanded = Vec::with_capacity(map.text().len());
     for (line, span) in lines(&map) {
@@ -31,20 +51,17 @@ fn expand_within(open: &mut Vec<PathBuf>, text: Vec<u8>, folders: &[&Path]) -> V
             && let Ok(text) = fs::read(&path)
         {
             open.push(path.clone());
-            let inner = expand_within(open, text, folders);
+            let here = map.locate(span);
+            expanded.extend(marker(1, &path.to_string_lossy()));
+            expanded.extend(expand_within(open, text, folders, prepare)?);
+            expanded.push(b'\n');
+            expanded.extend(marker(here.line + 1, here.file));
             open.pop();
-            if accc_front_fortran::has_directives(&inner) {
-                let here = map.locate(span);
-                expanded.extend(marker(1, &path.to_string_lossy()));
-                expanded.extend(inner);
-                expanded.push(b'\n');
-                expanded.extend(marker(here.line + 1, here.file));
-                continue;
-            }
+            continue;
         }
         expanded.extend(line);
     }
-    expanded
+    Ok(expanded)
 }
 
 fn included_name(line: &str) -> Option<&str> {
@@ -60,7 +77,7 @@ fn included_name(line: &str) -> Option<&str> {
     Some(rest.split_once(quote)?.0)
 }
 
-fn marker(line: u32, file: &str) -> Vec<u8> {
+pub fn marker(line: u32, file: &str) -> Vec<u8> {
     let file = file
         .replace('\\', "\\\\")
         .replace('"', "\\\"")

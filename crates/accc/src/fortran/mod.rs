@@ -1,0 +1,65 @@
+//! The steps that only Fortran needs before its front end and gfortran can read it.
+
+mod include;
+mod repair;
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use accc_front_fortran::Form;
+use accc_front_fortran::dialect::Conditional;
+
+use crate::compile::Job;
+use crate::error::Result;
+pub use repair::StandIn;
+
+const LINE_LENGTH: &str = "-ffixed-line-length-";
+
+/// The text of a source with all that it includes, and its conditional lines settled.
+pub struct Expanded {
+    pub text: Vec<u8>,
+    /// Whether it has `!@acc` lines, which gfortran would not see in the original.
+    pub has_hidden_code: bool,
+}
+
+impl Job<'_> {
+    pub fn form(&self) -> Form {
+        if !self.source.fixed_form {
+            return Form::Free;
+        }
+        let flag = self.session.options.starting_with(&[LINE_LENGTH]).last();
+        let written = flag.map(OsStr::to_string_lossy);
+        let columns = match (&self.stand_in, written) {
+            (Some(stand_in), _) if stand_in.has_long_lines => None,
+            (_, Some(flag)) => flag[LINE_LENGTH.len()..].parse().ok(),
+            (_, None) => return Form::FIXED,
+        };
+        Form::Fixed {
+            columns: columns.filter(|&columns| columns != 0),
+        }
+    }
+
+    pub fn expand_fortran(&self, text: Vec<u8>) -> Result<Expanded> {
+        let (options, form) = (&self.session.options, self.form());
+        let named = (options.starting_with(&["-I"]))
+            .map(|flag| Path::new(OsStr::from_bytes(&flag.as_bytes()[2..])));
+        let folders: Vec<_> = [self.source.folder()].into_iter().chain(named).collect();
+        let (mut has_hidden_code, mut bytes) = (false, 0);
+        let text = include::expand(&self.source.path, text, &folders, &mut |text| {
+            has_hidden_code |= options.targets() != 0 && Conditional::OpenAcc.enable(text, form);
+            if options.switch("-fopenmp", "-fno-openmp") == Some(true) {
+                Conditional::OpenMp.enable(text, form);
+            }
+            if options.has("-fd-lines-as-code") {
+                Conditional::Debug.enable(text, form);
+            }
+            bytes += text.len() as u64;
+            self.check_size(bytes)
+        })?;
+        Ok(Expanded {
+            text,
+            has_hidden_code,
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! Gives gfortran a rewritten copy of a source that only NVIDIA's compiler would take as it is.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Output;
+
+use accc_front_fortran::dialect;
+use accc_source::{Diagnostic, Report, SourceMap};
+
+use super::include::marker;
+use crate::compile::Job;
+use crate::error::{Context, Result};
+use crate::{language, report};
+
+/// gfortran reports only the first of the comparisons that are nested in each other.
+const MAX_ROUNDS: usize = 16;
+
+/// Preprocessed text that gfortran reads in place of the source.
+pub struct StandIn {
+    pub path: PathBuf,
+    pub has_long_lines: bool,
+}
+
+impl Job<'_> {
+    /// From now on gfortran reads `text`.
+    pub fn substitute(&mut self, text: &[u8], has_long_lines: bool) -> Result<()> {
+        let first = marker(1, &self.source.path.to_string_lossy());
+        self.write_stand_in(&[&first, text].concat(), has_long_lines)
+    }
+
+    fn write_stand_in(&mut self, text: &[u8], has_long_lines: bool) -> Result<()> {
+        let path = self.session.new_folder()?.join("source");
+        fs::write(&path, text).cannot("write", &path)?;
+        self.stand_in = Some(StandIn {
+            path,
+            has_long_lines,
+        });
+        Ok(())
+    }
+
+    /// After gfortran's refusal: names any CUDA Fortran, or mends the text and says that it did.
+    pub fn repair(&mut self, map: &mut SourceMap, refusal: &Output) -> Result<bool> {
+        self.refuse(map, dialect::cuda_statement(map.text(), self.form()))?;
+        if !is_about_logicals(&String::from_utf8_lossy(&refusal.stderr)) {
+            return Ok(false);
+        }
+        let mut has_long_lines = false;
+        for _ in 0..MAX_ROUNDS {
+            let offsets = self.compared_logicals(map, has_long_lines)?;
+            let Some(text) = dialect::compare_as_logicals(map.text(), self.form(), &offsets) else {
+                break;
+            };
+            *map = SourceMap::new(map.path(), text);
+            has_long_lines = true;
+        }
+        self.substitute(map.text(), has_long_lines)?;
+        Ok(true)
+    }
+
+    pub fn refuse(&self, map: &SourceMap, fault: Option<Diagnostic>) -> Result<()> {
+        let mut report = Report::default();
+        fault.into_iter().for_each(|fault| report.push(fault));
+        report::print(&self.session.options, map, &report)
+    }
+
+    /// Where gfortran says that logicals are compared as numbers are.
+    fn compared_logicals(&mut self, map: &SourceMap, has_long_lines: bool) -> Result<Vec<usize>> {
+        // Without line markers, a line's number tells its place in the text.
+        let (lines, starts): (Vec<_>, Vec<_>) = language::lines(map)
+            .filter(|(line, _)| !line.starts_with(b"#"))
+            .map(|(line, span)| (line, span.range().start))
+            .unzip();
+        self.write_stand_in(&lines.concat(), has_long_lines)?;
+        let output = self.session.capture(self.on_original(&[]).args([
+            "-fsyntax-only",
+            "-w",
+            "-fmax-errors=0",
+            "-fno-diagnostics-show-caret",
+            "-fdiagnostics-color=never",
+        ]))?;
+        let offset = |message: &str| {
+            let mut fields = message.split_once("source:")?.1.split([':', '-']);
+            let mut number = || fields.next()?.parse::<usize>().ok();
+            Some(starts.get(number()?.checked_sub(1)?)? + number()?)
+        };
+        let log = String::from_utf8_lossy(&output.stderr);
+        let messages = log.lines().filter(|line| is_about_logicals(line));
+        Ok(messages.filter_map(offset).collect())
+    }
+}
+
+/// The operator that gfortran recommends is the same in every language that it speaks.
+fn is_about_logicals(message: &str) -> bool {
+    message.contains(" .eqv. ") || message.contains(" .neqv. ")
+}

@@ -1,0 +1,65 @@
+//! Settles a loop that has both OpenMP and OpenACC directives: OpenACC gets it.
+//!
+//! OpenMP's directives inside a compute construct go with its text, and those that stand right
+//! around it and apply to its loop are dropped. Where they would have shared the loop among a team
+//! that is already running, one thread of that team runs the construct.
+
+use std::ops::Range;
+
+use accc_source::SourceMap;
+
+use crate::Form;
+use crate::outline::Outline;
+use crate::outline::regions::Region;
+use crate::splice::{Edit, Insertion};
+use crate::syntax::openmp::{self, OpenMp};
+
+/// `replaced` is the text of a compute construct.
+pub fn edits(
+    outline: &Outline,
+    region: &Region,
+    replaced: Range<usize>,
+    map: &SourceMap,
+    form: Form,
+) -> Vec<Edit> {
+    let text = map.text();
+    let span = |index: usize| Some(outline.statements.get(index)?.line.span.range());
+    let previous = region.first.checked_sub(1).and_then(span);
+    let start = previous.map_or(0, |span| span.end);
+    let end = span(region.last + 1).map_or(text.len(), |span| span.start);
+    let before = openmp::directives(text, start..replaced.start, form);
+    let inside = openmp::directives(text, replaced.clone(), form);
+    let after = openmp::directives(text, replaced.end..end.max(replaced.end), form);
+
+    let opening = (before.last()).filter(|last| !last.is_end && last.sharing.is_some());
+    let (mut open, mut teams, mut uses_team) = (Vec::<&OpenMp>::new(), 0_usize, false);
+    for directive in opening.into_iter().chain(&inside) {
+        if directive.is_end {
+            open.pop_if(|last| closes(directive, last));
+            teams = teams.saturating_sub(directive.is_parallel.into());
+        } else {
+            uses_team |= teams == 0 && directive.uses_running_team();
+            teams += usize::from(directive.is_parallel);
+            open.push(directive);
+        }
+    }
+    let closing = after.iter().take_while(|directive| {
+        directive.is_end && (open.pop_if(|last| closes(directive, last))).is_some()
+    });
+    let mut edits: Vec<_> = (opening.into_iter().chain(closing))
+        .map(|directive| (directive.lines.clone(), ""))
+        .collect();
+    if uses_team {
+        edits.push((replaced.start..replaced.start, "!$omp single"));
+        edits.push((replaced.end..replaced.end, "!$omp end single"));
+    }
+    let edit = |(replaces, line): (_, &str)| Edit {
+        replaces,
+        insertion: Insertion::Line(line.to_owned()),
+    };
+    edits.into_iter().map(edit).collect()
+}
+
+fn closes(end: &OpenMp, start: &OpenMp) -> bool {
+    (end.is_parallel, end.sharing) == (start.is_parallel, start.sharing)
+}

@@ -1,0 +1,70 @@
+//! Finds the OpenMP directives between statements, which are comments to everything else.
+
+use std::ops::Range;
+
+use super::lines::{physical_lines, starts_with_sentinel};
+use crate::Form;
+
+const SENTINEL: &str = "$omp";
+/// The constructs that apply to the loop or the array assignments that follow.
+const SHARING: [&str; 4] = ["do", "workshare", "simd", "loop"];
+
+#[derive(Debug)]
+pub struct OpenMp {
+    /// Its whole lines.
+    pub lines: Range<usize>,
+    pub is_end: bool,
+    /// Whether it starts, or ends, a team of threads.
+    pub is_parallel: bool,
+    pub sharing: Option<&'static str>,
+}
+
+impl OpenMp {
+    /// Whether it divides work among the threads of a team that is already running.
+    pub fn uses_running_team(&self) -> bool {
+        !self.is_parallel && self.sharing.is_some_and(|construct| construct != "simd")
+    }
+}
+
+pub fn directives(source: &[u8], range: Range<usize>, form: Form) -> Vec<OpenMp> {
+    let mut found: Vec<(Range<usize>, String)> = Vec::new();
+    let mut is_continued = false;
+    for (offset, line) in physical_lines(&source[range.clone()]) {
+        if !starts_with_sentinel(line, SENTINEL, form) {
+            continue;
+        }
+        let text = String::from_utf8_lossy(&line.trim_ascii_start()[1 + SENTINEL.len()..]);
+        let text = text.split('!').next().unwrap_or_default().trim_end();
+        let (is_continuation, text) = match form {
+            Form::Free => (is_continued, text),
+            Form::Fixed { .. } => (
+                text.starts_with(|mark| !matches!(mark, ' ' | '\t' | '0')),
+                text.get(1..).unwrap_or_default(),
+            ),
+        };
+        is_continued = text.ends_with('&');
+        let words = text.to_ascii_lowercase().replace([' ', '\t', '&'], "");
+        let lines = range.start + offset..range.start + offset + line.len();
+        match found.last_mut() {
+            Some((earlier, all)) if is_continuation => {
+                earlier.end = lines.end;
+                all.push_str(&words);
+            }
+            _ => found.push((lines, words)),
+        }
+    }
+    found.into_iter().map(classify).collect()
+}
+
+fn classify((lines, words): (Range<usize>, String)) -> OpenMp {
+    let after_end = words.strip_prefix("end");
+    let words = after_end.unwrap_or(&words);
+    let after_parallel = words.strip_prefix("parallel");
+    let words = after_parallel.unwrap_or(words);
+    OpenMp {
+        lines,
+        is_end: after_end.is_some(),
+        is_parallel: after_parallel.is_some(),
+        sharing: SHARING.into_iter().find(|name| words.starts_with(name)),
+    }
+}

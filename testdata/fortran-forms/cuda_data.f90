@@ -1,0 +1,3 @@
+real, allocatable, device :: a(:) ! error: CUDA Fortran's `device` attribute
+!$acc wait
+end

@@ -1,0 +1,3 @@
+! stdout: built with OpenACC
+!@acc print *, 'built with OpenACC'
+end

@@ -1,0 +1,3 @@
+include 'openmp_too.inc'
+!$ stop 2
+end
