@@ -1,7 +1,7 @@
 //! Prints kernels, and lists the parameters that the stub must pass them.
 
 use accc_ir::VarId;
-use accc_lower::{Launch, Node, Partial, Passing, Shape, Walk};
+use accc_lower::{Launch, Node, Partial, Passing, Shape, WIDE_LOAD, Walk};
 
 use crate::Emitter;
 use crate::printer::{Dialect, Printer};
@@ -180,6 +180,12 @@ impl<'e> Printer<'e> {
         {
             let name = self.name(variable);
             self.line(format!("if (accc_copy_{name}) {name} = *accc_copy_{name};"));
+        }
+        for &array in &launch.aligned {
+            let name = self.name(array);
+            self.line(format!(
+                "{name} = (decltype(+{name}))__builtin_assume_aligned({name}, {WIDE_LOAD});"
+            ));
         }
         self.bins = &launch.bins;
         for &array in &launch.bins {

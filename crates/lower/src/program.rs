@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accc_ir::{Block, DataItem, Expr, Loop, Span, Stmt, StmtKind, VarId};
 
+/// The most bytes that one instruction loads.
+pub const WIDE_LOAD: i64 = 16;
+
 /// The plans for a module's compute constructs, by their index.
 #[derive(Debug, Default)]
 pub struct Program {
@@ -188,6 +191,8 @@ pub struct Launch {
     pub scratch: Vec<Scratch>,
     /// Arrays that the kernel only adds to, atomically, and may gather in shared memory.
     pub bins: Vec<VarId>,
+    /// Arrays that the stub has found to be aligned to [`WIDE_LOAD`] bytes.
+    pub aligned: Vec<VarId>,
     pub body: Vec<Node>,
     /// Combined across the grid when the body is done. In a team, the first lane's counts.
     pub results: Vec<Partial>,

@@ -20,6 +20,7 @@ pub(super) struct Draft {
     /// Locals that a whole team shares.
     pub team_storage: BTreeSet<VarId>,
     pub bins: Vec<VarId>,
+    pub aligned: Vec<VarId>,
 }
 
 impl Draft {
@@ -29,6 +30,7 @@ impl Draft {
             body,
             team_storage: BTreeSet::new(),
             bins: Vec::new(),
+            aligned: Vec::new(),
         }
     }
 }
@@ -79,6 +81,7 @@ impl Planner<'_, '_> {
             apart,
             scratch,
             bins: draft.bins,
+            aligned: draft.aligned,
             body,
             results,
         })));

@@ -9,7 +9,7 @@ use super::launch::Draft;
 use super::team::Team;
 use crate::nest::Nest;
 use crate::privatise::replace_with_local;
-use crate::program::{Node, Partial, Shape, Walk, Workers, plain};
+use crate::program::{Node, Partial, Shape, WIDE_LOAD, Walk, Workers, plain};
 use crate::reduction::split_off;
 use crate::uses::{as_parallel, has_loop};
 
@@ -192,13 +192,9 @@ impl Planner<'_, '_> {
                 "Matrix product: large ones run on tiles in shared memory and registers".to_owned(),
             )
         } else if !bins.is_empty() && !crate::uses::has_parallel_loop(&work.nest.body) {
-            let names: Vec<&str> = bins
-                .iter()
-                .map(|&array| self.lowerer.module.variables[array].name.as_str())
-                .collect();
             let note = format!(
                 "CUDA shared memory used for atomic additions to {}",
-                names.join(",")
+                self.names_of(&bins)
             );
             (
                 Draft {
@@ -206,6 +202,27 @@ impl Planner<'_, '_> {
                     ..self.thread_for_each(work)
                 },
                 Expr::int(1, Type::Bool, work.span),
+                note,
+            )
+        } else if let Some((aligned, are_aligned)) = self.read_alike(&work.nest)
+            && let Some(count) = work.iterations.clone()
+            && !matches!(general.last(), Some(Node::Launch(launch)) if launch.shape.has_teams())
+        {
+            let note = format!(
+                "Aligned {} are read {WIDE_LOAD} bytes at a time",
+                self.names_of(&aligned)
+            );
+            let is_large = Expr::binary(
+                BinaryOp::GreaterEqual,
+                count,
+                Expr::int(ENOUGH_THREADS, Type::I64, work.span),
+            );
+            (
+                Draft {
+                    aligned,
+                    ..self.thread_for_each(work)
+                },
+                Expr::binary(BinaryOp::And, is_large, are_aligned),
                 note,
             )
         } else {
@@ -227,6 +244,14 @@ impl Planner<'_, '_> {
             }
             _ => general,
         }
+    }
+
+    fn names_of(&self, arrays: &[accc_ir::VarId]) -> String {
+        let names: Vec<&str> = arrays
+            .iter()
+            .map(|&array| self.lowerer.module.variables[array].name.as_str())
+            .collect();
+        names.join(",")
     }
 
     /// Launches a whole region, once for each gang.

@@ -2,6 +2,7 @@
 
 mod aliasing;
 mod bins;
+mod broadcast;
 mod contraction;
 mod control;
 mod launch;

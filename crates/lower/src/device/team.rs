@@ -81,10 +81,8 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         };
         Some((
             Draft {
-                shape,
-                body: vec![spread],
                 team_storage: team.storage,
-                bins: Vec::new(),
+                ..Draft::new(shape, vec![spread])
             },
             is_preferred,
         ))
@@ -104,14 +102,13 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
             team = Self::new(team.planner, source, false, true);
             body = team.block(source.to_vec());
         }
+        let shape = Shape::Gangs {
+            gangs,
+            lanes: team.lanes_wanted(),
+        };
         Draft {
-            shape: Shape::Gangs {
-                gangs,
-                lanes: team.lanes_wanted(),
-            },
-            body,
             team_storage: team.storage,
-            bins: Vec::new(),
+            ..Draft::new(shape, body)
         }
     }
 
