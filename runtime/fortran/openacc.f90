@@ -1,323 +1,195 @@
-! The OpenACC runtime routines. The module holds only interfaces, so it has no object to link.
+! The OpenACC runtime routines.
 !
-! Data arguments are assumed-rank targets, so that a strided section arrives as itself and not as
-! a temporary copy. A length may be an integer of 4 or 8 bytes.
+! The logical functions are wrapped, because an interoperable one of the default kind is an
+! extension, which -std=f2008 would refuse in every program that uses the module.
 module openacc
-  use, intrinsic :: iso_c_binding, only: c_int, c_size_t
   implicit none
-  private :: c_int, c_size_t
+  include 'accc_openacc.inc'
 
-  integer, parameter :: acc_device_kind = c_int
-  integer, parameter :: acc_device_property_kind = c_int
-  integer, parameter :: acc_handle_kind = c_int
+contains
 
-  integer(acc_device_kind), parameter :: acc_device_none = 0
-  integer(acc_device_kind), parameter :: acc_device_default = 1
-  integer(acc_device_kind), parameter :: acc_device_host = 2
-  integer(acc_device_kind), parameter :: acc_device_not_host = 3
-  integer(acc_device_kind), parameter :: acc_device_nvidia = 4
-  integer(acc_device_kind), parameter :: acc_device_emulated = 5
+  logical function acc_on_device(dev_type)
+    integer(acc_device_kind), intent(in) :: dev_type
+    interface
+      integer(4) function accc_acc_on_device(dev_type) bind(c)
+        integer(4), value :: dev_type
+      end function
+    end interface
+    acc_on_device = accc_acc_on_device(dev_type) /= 0
+  end function
 
-  integer(acc_device_property_kind), parameter :: acc_property_memory = 1
-  integer(acc_device_property_kind), parameter :: acc_property_free_memory = 2
-  integer(acc_device_property_kind), parameter :: acc_property_shared_memory_support = 3
+  logical function acc_async_test(wait_arg)
+    type(*), dimension(..), intent(in) :: wait_arg
+    interface
+      integer(4) function accc_f_async_test(wait_arg) bind(c)
+        type(*), dimension(..), intent(in) :: wait_arg
+      end function
+    end interface
+    acc_async_test = accc_f_async_test(wait_arg) /= 0
+  end function
 
-  integer(acc_handle_kind), parameter :: acc_async_noval = -1
-  integer(acc_handle_kind), parameter :: acc_async_sync = -2
-  integer(acc_handle_kind), parameter :: acc_async_default = -3
+  logical function acc_async_test_all()
+    interface
+      integer(4) function accc_acc_async_test_all() bind(c)
+      end function
+    end interface
+    acc_async_test_all = accc_acc_async_test_all() /= 0
+  end function
 
-  ! Devices.
-  interface
-    function acc_get_num_devices(dev_type) &
-        bind(c, name="accc_acc_get_num_devices")
-      import
-      integer(c_int), value :: dev_type
-      integer(c_int) :: acc_get_num_devices
-    end function
-    function acc_get_device_type() &
-        bind(c, name="accc_acc_get_device_type")
-      import
-      integer(c_int) :: acc_get_device_type
-    end function
-    function acc_get_device_num(dev_type) &
-        bind(c, name="accc_acc_get_device_num")
-      import
-      integer(c_int), value :: dev_type
-      integer(c_int) :: acc_get_device_num
-    end function
-    function acc_get_property(dev_num, dev_type, property) &
-        bind(c, name="accc_acc_get_property")
-      import
-      integer(c_int), value :: dev_num, dev_type, property
-      integer(c_size_t) :: acc_get_property
-    end function
-    function acc_on_device(dev_type) &
-        bind(c, name="accc_acc_on_device")
-      import
-      integer(c_int), value :: dev_type
-      logical :: acc_on_device
-    end function
-    subroutine acc_set_device_type(dev_type) &
-        bind(c, name="accc_acc_set_device_type")
-      import
-      integer(c_int), value :: dev_type
-    end subroutine
-    subroutine acc_init(dev_type) &
-        bind(c, name="accc_acc_init")
-      import
-      integer(c_int), value :: dev_type
-    end subroutine
-    subroutine acc_shutdown(dev_type) &
-        bind(c, name="accc_acc_shutdown")
-      import
-      integer(c_int), value :: dev_type
-    end subroutine
-    subroutine acc_set_device_num(dev_num, dev_type) &
-        bind(c, name="accc_acc_set_device_num")
-      import
-      integer(c_int), value :: dev_num, dev_type
-    end subroutine
-  end interface
+  logical function acc_is_present(a, len)
+    type(*), dimension(..), target :: a
+    type(*), dimension(..), intent(in), optional :: len
+    interface
+      integer(4) function accc_f_is_present(a, len) bind(c)
+        type(*), dimension(..), target :: a
+        type(*), dimension(..), intent(in), optional :: len
+      end function
+    end interface
+    acc_is_present = accc_f_is_present(a, len) /= 0
+  end function
+end module
 
-  ! Queues.
-  interface
-    function acc_async_test(wait_arg) &
-        bind(c, name="accc_acc_async_test")
-      import
-      integer(c_int), value :: wait_arg
-      logical :: acc_async_test
-    end function
-    function acc_async_test_all() &
-        bind(c, name="accc_acc_async_test_all")
-      import
-      logical :: acc_async_test_all
-    end function
-    function acc_get_default_async() &
-        bind(c, name="accc_acc_get_default_async")
-      import
-      integer(c_int) :: acc_get_default_async
-    end function
-    subroutine acc_wait(wait_arg) &
-        bind(c, name="accc_acc_wait")
-      import
-      integer(c_int), value :: wait_arg
-    end subroutine
-    subroutine acc_wait_async(wait_arg, async_arg) &
-        bind(c, name="accc_acc_wait_async")
-      import
-      integer(c_int), value :: wait_arg, async_arg
-    end subroutine
-    subroutine acc_wait_all() &
-        bind(c, name="accc_acc_wait_all")
-    end subroutine
-    subroutine acc_wait_all_async(async_arg) &
-        bind(c, name="accc_acc_wait_all_async")
-      import
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine acc_set_default_async(async_arg) &
-        bind(c, name="accc_acc_set_default_async")
-      import
-      integer(c_int), value :: async_arg
-    end subroutine
+! PGI's name for it, with the two questions that it adds.
+module accel_lib
+  use openacc
+  implicit none
+  private :: current
+
+contains
+
+  integer(8) function acc_get_memory()
+    acc_get_memory = current(acc_property_memory)
+  end function
+
+  integer(8) function acc_get_free_memory()
+    acc_get_free_memory = current(acc_property_free_memory)
+  end function
+
+  integer(8) function current(property)
+    integer(acc_device_property_kind), intent(in) :: property
+    integer(acc_device_kind) :: dev_type
+    dev_type = acc_get_device_type()
+    current = acc_get_property(acc_get_device_num(dev_type), dev_type, property)
+  end function
+end module
+
+! The part of CUDA Fortran that OpenACC programs use to choose, query and synchronise a device.
+module cudafor
+  use accel_lib
+  implicit none
+  private
+  public :: cudaGetDeviceCount, cudaGetDevice, cudaSetDevice, cudaGetDeviceProperties, &
+            cudaMemGetInfo, cudaDeviceSynchronize, cudaThreadSynchronize, cudaDeviceReset, &
+            cudaGetLastError, cudaPeekAtLastError, cudaGetErrorString
+
+  integer, parameter, public :: cuda_count_kind = 8
+  integer, parameter, public :: cudaSuccess = 0
+  integer, parameter, public :: cudaErrorNoDevice = 100
+  integer, parameter, public :: cudaErrorInvalidDevice = 101
+
+  type, public :: cudaDeviceProp
+    character(256) :: name
+    integer(cuda_count_kind) :: totalGlobalMem
+    integer :: major, minor, multiProcessorCount, warpSize, maxThreadsPerBlock
+  end type
+
+  interface cudaThreadSynchronize
+    procedure cudaDeviceSynchronize
   end interface
 
-  ! Data.
-  interface
-    function acc_is_present(a, len) &
-        bind(c, name="accc_fortran_is_present")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-      logical :: acc_is_present
-    end function
-    subroutine acc_copyin(a, len) &
-        bind(c, name="accc_fortran_copyin")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-    subroutine acc_create(a, len) &
-        bind(c, name="accc_fortran_create")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-    subroutine acc_copyout(a, len) &
-        bind(c, name="accc_fortran_copyout")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-    subroutine acc_copyout_finalize(a, len) &
-        bind(c, name="accc_fortran_copyout_finalize")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-    subroutine acc_delete(a, len) &
-        bind(c, name="accc_fortran_delete")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-    subroutine acc_delete_finalize(a, len) &
-        bind(c, name="accc_fortran_delete_finalize")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-    subroutine acc_update_device(a, len) &
-        bind(c, name="accc_fortran_update_device")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-    subroutine acc_update_self(a, len) &
-        bind(c, name="accc_fortran_update_self")
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in), optional :: len
-    end subroutine
-  end interface
+  integer :: last_error = cudaSuccess
 
-  interface acc_copyin_async
-    subroutine accc_copyin_whole(a, async_arg) &
-        bind(c, name="accc_fortran_copyin_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_copyin_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_copyin_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+contains
 
-  interface acc_create_async
-    subroutine accc_create_whole(a, async_arg) &
-        bind(c, name="accc_fortran_create_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_create_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_create_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+  ! The status of a call that needs this device.
+  integer function status_of(device)
+    integer, intent(in) :: device
+    integer :: count
+    count = acc_get_num_devices(acc_device_nvidia)
+    status_of = cudaSuccess
+    if (device < 0 .or. device >= count) then
+      status_of = merge(cudaErrorNoDevice, cudaErrorInvalidDevice, count == 0)
+      last_error = status_of
+    end if
+  end function
 
-  interface acc_copyout_async
-    subroutine accc_copyout_whole(a, async_arg) &
-        bind(c, name="accc_fortran_copyout_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_copyout_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_copyout_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+  integer function cudaGetDeviceCount(count)
+    integer, intent(out) :: count
+    count = acc_get_num_devices(acc_device_nvidia)
+    cudaGetDeviceCount = status_of(0)
+  end function
 
-  interface acc_copyout_finalize_async
-    subroutine accc_copyout_finalize_whole(a, async_arg) &
-        bind(c, name="accc_fortran_copyout_finalize_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_copyout_finalize_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_copyout_finalize_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+  integer function cudaGetDevice(device)
+    integer, intent(out) :: device
+    device = acc_get_device_num(acc_device_nvidia)
+    cudaGetDevice = status_of(device)
+  end function
 
-  interface acc_delete_async
-    subroutine accc_delete_whole(a, async_arg) &
-        bind(c, name="accc_fortran_delete_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_delete_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_delete_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+  integer function cudaSetDevice(device)
+    integer, intent(in) :: device
+    cudaSetDevice = status_of(device)
+    if (cudaSetDevice == cudaSuccess) call acc_set_device_num(device, acc_device_nvidia)
+  end function
 
-  interface acc_delete_finalize_async
-    subroutine accc_delete_finalize_whole(a, async_arg) &
-        bind(c, name="accc_fortran_delete_finalize_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_delete_finalize_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_delete_finalize_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+  integer function cudaGetDeviceProperties(prop, device)
+    type(cudaDeviceProp), intent(out) :: prop
+    integer, intent(in) :: device
+    interface
+      subroutine accc_f_hardware(device, dev_type, capability, multiprocessors) bind(c)
+        integer(4), value :: device, dev_type
+        integer(4), intent(inout) :: capability, multiprocessors
+      end subroutine
+    end interface
+    integer :: capability
+    prop = cudaDeviceProp('', 0, 0, 0, 0, warpSize=32, maxThreadsPerBlock=1024)
+    cudaGetDeviceProperties = status_of(device)
+    if (cudaGetDeviceProperties /= cudaSuccess) return
+    call acc_get_property_string(device, acc_device_nvidia, acc_property_name, prop%name)
+    prop%totalGlobalMem = acc_get_property(device, acc_device_nvidia, acc_property_memory)
+    capability = 0
+    call accc_f_hardware(device, acc_device_nvidia, capability, prop%multiProcessorCount)
+    prop%major = capability / 10
+    prop%minor = mod(capability, 10)
+  end function
 
-  interface acc_update_device_async
-    subroutine accc_update_device_whole(a, async_arg) &
-        bind(c, name="accc_fortran_update_device_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_update_device_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_update_device_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+  integer function cudaMemGetInfo(free, total)
+    integer(cuda_count_kind), intent(out) :: free, total
+    free = acc_get_free_memory()
+    total = acc_get_memory()
+    cudaMemGetInfo = status_of(0)
+  end function
 
-  interface acc_update_self_async
-    subroutine accc_update_self_whole(a, async_arg) &
-        bind(c, name="accc_fortran_update_self_whole")
-      import
-      type(*), dimension(..), target :: a
-      integer(c_int), value :: async_arg
-    end subroutine
-    subroutine accc_update_self_sized(a, len, async_arg) &
-        bind(c, name="accc_fortran_update_self_sized")
-      import
-      type(*), dimension(..), target :: a
-      type(*), dimension(..), intent(in) :: len
-      integer(c_int), value :: async_arg
-    end subroutine
-  end interface
+  integer function cudaDeviceSynchronize()
+    call acc_wait_all()
+    cudaDeviceSynchronize = cudaSuccess
+  end function
 
-  ! Older spellings.
-  interface acc_pcopyin
-    procedure acc_copyin
-  end interface
-  interface acc_present_or_copyin
-    procedure acc_copyin
-  end interface
-  interface acc_pcreate
-    procedure acc_create
-  end interface
-  interface acc_present_or_create
-    procedure acc_create
-  end interface
-  interface acc_async_wait
-    procedure acc_wait
-  end interface
-  interface acc_async_wait_all
-    procedure acc_wait_all
-  end interface
-end module openacc
+  integer function cudaDeviceReset()
+    call acc_shutdown(acc_device_nvidia)
+    cudaDeviceReset = cudaSuccess
+  end function
+
+  integer function cudaPeekAtLastError()
+    cudaPeekAtLastError = last_error
+  end function
+
+  integer function cudaGetLastError()
+    cudaGetLastError = last_error
+    last_error = cudaSuccess
+  end function
+
+  function cudaGetErrorString(error) result(text)
+    integer, intent(in) :: error
+    character(:), allocatable :: text
+    select case (error)
+    case (cudaSuccess)
+      text = 'no error'
+    case (cudaErrorNoDevice)
+      text = 'there is no device'
+    case (cudaErrorInvalidDevice)
+      text = 'there is no device with this number'
+    case default
+      text = 'unknown error'
+    end select
+  end function
+end module

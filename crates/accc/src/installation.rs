@@ -106,6 +106,8 @@ impl FortranModule {
                     "-o",
                     Self::OBJECT,
                 ])
+                .arg("-I")
+                .arg(session.installation.include_folder())
                 .arg(root.join("fortran/openacc.f90")),
             "module openacc",
         )?;

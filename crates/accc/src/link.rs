@@ -18,6 +18,7 @@ use crate::session::Session;
 use crate::tools;
 
 const RUNTIME_NEEDS: [&str; 4] = ["-lgomp", "-lm", "-lpthread", "-ldl"];
+const FORTRAN_PREFIXES: [&str; 4] = ["_gfortran_", "__openacc_", "__accel_lib_", "__cudafor_"];
 const ROUTINE_PREFIXES: [&str; 2] = ["accc_device_routine_", "accc_routine_"];
 
 pub fn link(
@@ -87,13 +88,16 @@ fn static_inputs(inputs: &[OsString]) -> impl Iterator<Item = PathBuf> {
     })
 }
 
-/// Whether an object or archive refers to gfortran's library or to `module openacc`.
+/// Whether an object or archive refers to gfortran's library or to accc's modules.
 fn needs_fortran(path: &Path) -> bool {
     let object_needs_it = |bytes: &[u8]| {
         object::File::parse(bytes).is_ok_and(|file| {
             let undefined = file.symbols().filter(ObjectSymbol::is_undefined);
-            (undefined.filter_map(|symbol| symbol.name().ok()))
-                .any(|name| name.starts_with("_gfortran_") || name.starts_with("__openacc_"))
+            (undefined.filter_map(|symbol| symbol.name().ok())).any(|name| {
+                FORTRAN_PREFIXES
+                    .iter()
+                    .any(|prefix| name.starts_with(prefix))
+            })
         })
     };
     // The linker reports files that cannot be read.

@@ -16,7 +16,13 @@ use crate::syntax::lines::LineKind;
 use crate::syntax::statement::Form;
 
 /// How the names of the library's routines that wait for a queue, or test one, start.
-const WAITING_ROUTINES: [&str; 3] = ["acc_wait", "acc_async_wait", "acc_async_test"];
+const WAITING_ROUTINES: [&str; 5] = [
+    "acc_wait",
+    "acc_async_wait",
+    "acc_async_test",
+    "cudadevicesynchronize",
+    "cudathreadsynchronize",
+];
 
 /// In source order. `module` has a construct for each region.
 pub fn plan<'a>(

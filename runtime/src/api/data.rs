@@ -105,7 +105,7 @@ pub extern "C" fn accc_acc_is_present(data: usize, bytes: usize) -> c_int {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_deviceptr(host: usize) -> usize {
+pub extern "C" fn accc_acc_deviceptr(host: usize) -> usize {
     let device = on_device(place!("acc_deviceptr"), QUEUE_SYNC, |work| {
         let mapping = work.state.table.holding(host);
         Ok(mapping.map_or(0, |mapping| mapping.device(host)))
@@ -122,7 +122,7 @@ extern "C" fn accc_acc_hostptr(device: usize) -> usize {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_map_data(host: usize, device: usize, bytes: usize) {
+pub extern "C" fn accc_acc_map_data(host: usize, device: usize, bytes: usize) {
     on_device(place!("acc_map_data"), QUEUE_SYNC, |mut work| {
         let span = span(host, bytes);
         if host == 0 || device == 0 || span.is_empty() {
@@ -141,7 +141,7 @@ extern "C" fn accc_acc_map_data(host: usize, device: usize, bytes: usize) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_unmap_data(host: usize) {
+pub extern "C" fn accc_acc_unmap_data(host: usize) {
     on_device(place!("acc_unmap_data"), QUEUE_SYNC, |mut work| {
         let mapping = work.state.table.holding(host);
         match mapping.filter(|it| it.host.start == host && it.block.is_none()) {

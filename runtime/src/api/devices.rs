@@ -42,7 +42,7 @@ fn target_of(device_type: c_int) -> Option<u32> {
 }
 
 /// The session of a device that exists and has memory of its own.
-fn session_of(number: c_int, device_type: c_int) -> Option<&'static Session> {
+pub fn session_of(number: c_int, device_type: c_int) -> Option<&'static Session> {
     let target = target_of(device_type).filter(|target| target & DEVICES != 0)?;
     Session::open(target, usize::try_from(number).ok()?).ok()
 }
@@ -96,7 +96,7 @@ extern "C" fn accc_acc_get_device_num(device_type: c_int) -> c_int {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_set_device_num(number: c_int, device_type: c_int) {
+pub extern "C" fn accc_acc_set_device_num(number: c_int, device_type: c_int) {
     let place = place!("acc_set_device_num");
     // The type zero stands for every type, and a negative number for the default.
     let target = select(place, device_type.max(device_type::DEFAULT));
@@ -145,7 +145,11 @@ extern "C" fn accc_acc_on_device(device_type: c_int) -> c_int {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_get_property(number: c_int, device_type: c_int, property: c_int) -> usize {
+pub extern "C" fn accc_acc_get_property(
+    number: c_int,
+    device_type: c_int,
+    property: c_int,
+) -> usize {
     if property == property::SHARED_MEMORY_SUPPORT {
         return (device_type == device_type::HOST).into();
     }
@@ -164,7 +168,7 @@ extern "C" fn accc_acc_get_property(number: c_int, device_type: c_int, property:
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_get_property_string(
+pub extern "C" fn accc_acc_get_property_string(
     number: c_int,
     device_type: c_int,
     property: c_int,

@@ -13,7 +13,7 @@ use crate::session::on_device;
 use crate::transfer::Plan;
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_malloc(bytes: usize) -> usize {
+pub extern "C" fn accc_acc_malloc(bytes: usize) -> usize {
     if bytes == 0 {
         return 0;
     }
@@ -51,7 +51,7 @@ unsafe extern "C" fn accc_acc_free(address: usize) {
 
 /// # Safety
 /// Each side has `bytes`, in the memory that the direction says.
-unsafe fn copy(
+pub unsafe fn copy(
     place: Place,
     direction: Direction,
     to: usize,

@@ -11,12 +11,12 @@ use crate::session::{DEFAULT_QUEUE, on_device};
 const INITIAL_DEFAULT: c_int = -3;
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_wait(awaited: c_int) {
+pub extern "C" fn accc_acc_wait(awaited: c_int) {
     accc_acc_wait_async(awaited, SYNC);
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_wait_async(awaited: c_int, queue: c_int) {
+pub extern "C" fn accc_acc_wait_async(awaited: c_int, queue: c_int) {
     on_device(place!("acc_wait"), queue.into(), |work| {
         work.wait(&[awaited.into()]).map(drop)
     });
@@ -28,14 +28,14 @@ extern "C" fn accc_acc_wait_all() {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_wait_all_async(queue: c_int) {
+pub extern "C" fn accc_acc_wait_all_async(queue: c_int) {
     on_device(place!("acc_wait_all"), queue.into(), |work| {
         work.wait(&[]).map(drop)
     });
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_async_test(queue: c_int) -> c_int {
+pub extern "C" fn accc_acc_async_test(queue: c_int) -> c_int {
     let is_done = on_device(place!("acc_async_test"), QUEUE_SYNC, |work| {
         work.test(&[queue.into()])
     });
@@ -56,7 +56,7 @@ extern "C" fn accc_acc_get_default_async() -> c_int {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn accc_acc_set_default_async(queue: c_int) {
+pub extern "C" fn accc_acc_set_default_async(queue: c_int) {
     DEFAULT_QUEUE.set(match queue {
         INITIAL_DEFAULT => QUEUE_DEFAULT,
         _ => queue.into(),

@@ -63,6 +63,11 @@ pub trait Device: Send + Sync {
     fn multiprocessors(&self) -> u32;
     fn memory(&self) -> Result<Memory>;
 
+    /// 90 for `sm_90`, and zero for what is no GPU.
+    fn capability(&self) -> u32 {
+        0
+    }
+
     /// `None` if the device is out of memory. `bytes` is not zero.
     fn allocate(&self, bytes: usize) -> Result<Option<usize>>;
 

@@ -37,6 +37,8 @@ const LIBRARIES: &[Library] = &[
         ("c_float_complex", 4), ("c_double_complex", 8), ("c_long_double_complex", 10),
     ] },
     prefixed("openacc", Some("openacc_lib.h"), "acc_"),
+    prefixed("accel_lib", Some("accel_lib.h"), "acc_"),
+    prefixed("cudafor", None, "cuda"),
     prefixed("omp_lib", Some("omp_lib.h"), "omp_"),
     prefixed("mpi", Some("mpif.h"), "mpi_"),
     prefixed("mpi_f08", None, "mpi_"),

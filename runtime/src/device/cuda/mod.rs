@@ -98,6 +98,10 @@ impl Device for Gpu {
         self.name.clone()
     }
 
+    fn capability(&self) -> u32 {
+        self.capability
+    }
+
     fn multiprocessors(&self) -> u32 {
         self.multiprocessors
     }
