@@ -25,7 +25,7 @@ program api_every_type
   call acc_copyin_async(deep, 1_8)
   call acc_copyin_async(flag, 1_2, async_arg=1)
   call acc_wait(1_1)
-  call check(acc_is_present(pairs(3)%second) .and. acc_is_present(words(2)(5:5)), 1)
+  call check(acc_is_present(pairs(3)%second) .and. acc_is_present(words(2)), 1)
   call check(acc_is_present(word) .and. .not. acc_is_present(word, 6), 2)
   pairs = pair(0, 0); words = ''; word = ''; deep = 0; flag = .false.
   call acc_update_self(pairs(1:3:2))

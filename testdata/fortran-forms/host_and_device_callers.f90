@@ -1,6 +1,6 @@
 ! One subroutine serves callers whose data is on the device, and callers whose data is not.
 ! targets: device
-! minfo: vector(16)
+! minfo: !$acc loop gang, vector
 module shared
   use cudafor
   use openacc

@@ -215,8 +215,9 @@ impl<'a> Job<'a> {
             .arg("-I")
             .arg(self.session.installation.include_folder());
         if let Some(module) = &self.openacc_module {
-            command.arg("-I").arg(&module.folder);
-            command.arg("-fintrinsic-modules-path").arg(&module.folder);
+            let folder = module.folder(options);
+            command.arg("-I").arg(&folder);
+            command.arg("-fintrinsic-modules-path").arg(&folder);
             command.args(options.flags(Group::Fortran));
             command.arg(if self.source.fixed_form {
                 "-ffixed-form"

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Context, Result};
 use crate::language::Language;
+use crate::options::Options;
 use crate::session::Session;
 use crate::{files, tools};
 
@@ -76,11 +77,13 @@ fn private_folder(scratch: &Path) -> io::Result<PathBuf> {
 
 /// `module openacc`, compiled by the user's gfortran, since `.mod` files differ between versions.
 pub struct FortranModule {
-    pub folder: PathBuf,
+    folder: PathBuf,
 }
 
 impl FortranModule {
     const OBJECT: &str = "openacc.o";
+    /// The folder of the variant for `-std=f2008` and its kin, whose object serves both.
+    const STRICT: &str = "strict";
 
     pub fn get(session: &Session) -> Result<Self> {
         let root = &session.installation.root;
@@ -95,22 +98,18 @@ impl FortranModule {
         }
 
         let staging = tempfile::tempdir_in(root).cannot("make a folder in", root)?;
-        session.run_internal(
-            tools::host_compiler(Language::Fortran)
-                .current_dir(&staging)
-                .args([
-                    "-c",
-                    "-O2",
-                    "-fPIC",
-                    "-ffunction-sections",
-                    "-o",
-                    Self::OBJECT,
-                ])
-                .arg("-I")
-                .arg(session.installation.include_folder())
-                .arg(root.join("fortran/openacc.f90")),
-            "module openacc",
-        )?;
+        let strict = staging.path().join(Self::STRICT);
+        fs::create_dir(&strict).cannot("make", &strict)?;
+        for (folder, variant) in [(staging.path(), "-fsyntax-only"), (&strict, "-DSTRICT")] {
+            session.run_internal(
+                tools::host_compiler(Language::Fortran)
+                    .current_dir(folder)
+                    .args([variant, "-c", "-O2", "-fPIC", "-ffunction-sections", "-I"])
+                    .arg(session.installation.include_folder())
+                    .arg(root.join("fortran/openacc.F90")),
+                "module openacc",
+            )?;
+        }
         match fs::rename(&staging, &module.folder) {
             // Another build got there first.
             Err(_) if module.object().exists() => Ok(module),
@@ -119,6 +118,15 @@ impl FortranModule {
     }
 
     pub fn object(&self) -> PathBuf {
-        self.folder.join(Self::OBJECT)
+        self.folder.join(Self::STRICT).join(Self::OBJECT)
+    }
+
+    /// Where the `.mod` files for this command line are.
+    pub fn folder(&self, options: &Options) -> PathBuf {
+        let standard = options.starting_with(&["-std="]).last();
+        match standard.is_some_and(|flag| flag.to_string_lossy().starts_with("-std=f")) {
+            true => self.folder.join(Self::STRICT),
+            false => self.folder.clone(),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The routines of `module openacc` that take descriptors, as `accc_openacc.inc` declares them.
+//! The routines of `module openacc` that take descriptors, as `openacc_lib.h` declares them.
 
 mod descriptor;
 
@@ -56,7 +56,9 @@ clauses! {
 extern "C" fn accc_f_is_present(array: Argument, length: Argument) -> c_int {
     let hull = array.with_item(place!("acc_is_present"), length, |item| {
         // SAFETY: the item has no pointers, and its ranges live through this call.
-        let shape = unsafe { Request::new(&item) }.ok().and_then(|request| request.shape);
+        let shape = unsafe { Request::new(&item) }
+            .ok()
+            .and_then(|request| request.shape);
         let base = item.base as usize;
         shape.map_or(base..base, |shape| shape.hull())
     });

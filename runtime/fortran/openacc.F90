@@ -1,53 +1,47 @@
 ! The OpenACC runtime routines.
-!
-! The logical functions are wrapped, because an interoperable one of the default kind is an
-! extension, which -std=f2008 would refuse in every program that uses the module.
+#ifndef STRICT
 module openacc
   implicit none
-  include 'accc_openacc.inc'
+  include 'openacc_lib.h'
+end module
+#else
+module accc_openacc
+  implicit none
+  include 'openacc_lib.h'
+end module
+
+! An interoperable function that gives a default logical is an extension, which -std=f2008 would
+! refuse in every program that uses the module. Such programs get these wrappers.
+module openacc
+  use accc_openacc, on_device => acc_on_device, async_test => acc_async_test, &
+                    async_test_all => acc_async_test_all, is_present => acc_is_present
+  implicit none
+  private :: on_device, async_test, async_test_all, is_present
+  private :: accc_acc_on_device, accc_f_async_test, accc_acc_async_test_all, accc_f_is_present
 
 contains
 
   logical function acc_on_device(dev_type)
     integer(acc_device_kind), intent(in) :: dev_type
-    interface
-      integer(4) function accc_acc_on_device(dev_type) bind(c)
-        integer(4), value :: dev_type
-      end function
-    end interface
-    acc_on_device = accc_acc_on_device(dev_type) /= 0
+    acc_on_device = on_device(dev_type)
   end function
 
   logical function acc_async_test(wait_arg)
     type(*), dimension(..), intent(in) :: wait_arg
-    interface
-      integer(4) function accc_f_async_test(wait_arg) bind(c)
-        type(*), dimension(..), intent(in) :: wait_arg
-      end function
-    end interface
-    acc_async_test = accc_f_async_test(wait_arg) /= 0
+    acc_async_test = async_test(wait_arg)
   end function
 
   logical function acc_async_test_all()
-    interface
-      integer(4) function accc_acc_async_test_all() bind(c)
-      end function
-    end interface
-    acc_async_test_all = accc_acc_async_test_all() /= 0
+    acc_async_test_all = async_test_all()
   end function
 
   logical function acc_is_present(a, len)
     type(*), dimension(..), target :: a
     type(*), dimension(..), intent(in), optional :: len
-    interface
-      integer(4) function accc_f_is_present(a, len) bind(c)
-        type(*), dimension(..), target :: a
-        type(*), dimension(..), intent(in), optional :: len
-      end function
-    end interface
-    acc_is_present = accc_f_is_present(a, len) /= 0
+    acc_is_present = is_present(a, len)
   end function
 end module
+#endif
 
 ! PGI's name for it, with the two questions that it adds.
 module accel_lib
