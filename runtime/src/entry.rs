@@ -12,7 +12,7 @@ use crate::session::on_device;
 use crate::settings::SETTINGS;
 use crate::target::{self, Object};
 use crate::transfer::Plan;
-use crate::{c_array, notify, startup};
+use crate::{c_array, defer, notify, startup};
 
 /// # Safety
 /// `items` points to `count` items that nothing else uses for `'a`.
@@ -112,6 +112,16 @@ extern "C" fn accc_rt_data_end() {
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn accc_rt_defer_begin() {
+    defer::begin();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn accc_rt_defer_end() {
+    defer::end();
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn accc_rt_wait(site: *const Site, queues: *const i64, count: u32, queue: i64) {
     // SAFETY: the contract.
     let (place, queues) = unsafe { (Place::of(site), c_array(queues, count as usize)) };
@@ -138,7 +148,7 @@ unsafe extern "C" fn accc_rt_launch(
     };
     on_device(place, queue, |mut work| {
         notify::launch(work.call, geometry);
-        let stream = work.state.queues.submit_kernel(work.queue, place);
+        let stream = work.state.queues.submit_kernel(work.queue, place)?;
         // SAFETY: the contract.
         unsafe { (work.session.device).launch(kernel, geometry, arguments, stream) }
     });

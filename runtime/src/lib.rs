@@ -6,6 +6,7 @@
 
 mod api;
 mod data;
+mod defer;
 pub mod device;
 mod entry;
 mod memory;
@@ -18,6 +19,7 @@ mod section;
 mod session;
 mod settings;
 mod startup;
+mod suspects;
 mod table;
 mod target;
 mod transfer;

@@ -10,11 +10,10 @@ use accc_abi::QUEUE_SYNC;
 use crate::device::{Device, Event, Result, Stream};
 use crate::message::Place;
 use crate::pool::Block;
+use crate::suspects::Suspects;
 
 /// Further queue numbers share streams, as the specification allows.
 const MOST_ASYNC_STREAMS: usize = 256;
-/// How many different kernels a queue remembers, to blame a fault on.
-const MOST_SUSPECTS: usize = 8;
 
 /// A queue's place in [`Queues`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,8 +25,7 @@ pub struct Queue {
     /// When the earliest work that is not known to be done was submitted.
     busy_since: Option<u64>,
     last_submission: u64,
-    /// The kernels launched since it was last idle.
-    suspects: Vec<Place>,
+    suspects: Suspects,
     pub workspace: Option<Block>,
 }
 
@@ -58,7 +56,7 @@ impl Queues {
             event: self.device.create_event()?,
             busy_since: None,
             last_submission: 0,
-            suspects: Vec::with_capacity(MOST_SUSPECTS),
+            suspects: Suspects::default(),
             workspace: None,
         });
         Ok(QueueId(self.queues.len() - 1))
@@ -105,16 +103,14 @@ impl Queues {
         queue.stream
     }
 
-    pub fn submit_kernel(&mut self, id: QueueId, place: Place) -> Stream {
-        let suspects = &mut self.get(id).suspects;
-        if suspects.len() < MOST_SUSPECTS && !suspects.contains(&place) {
-            suspects.push(place);
-        }
-        self.submit(id)
+    pub fn submit_kernel(&mut self, id: QueueId, place: Place) -> Result<Stream> {
+        let (device, stream) = (self.device, self.submit(id));
+        self.get(id).suspects.add(place, device, stream)?;
+        Ok(stream)
     }
 
     pub fn suspects(&self) -> Vec<Place> {
-        let suspects = self.queues.iter().flat_map(|queue| &queue.suspects);
+        let suspects = self.queues.iter().flat_map(|queue| queue.suspects.list());
         suspects.copied().collect()
     }
 

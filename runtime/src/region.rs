@@ -73,7 +73,7 @@ pub unsafe fn begin(entry: Entry, place: Place, items: &mut [Item], queue: i64) 
             if entry == Entry::Compute {
                 work.state.open_computes += 1;
             } else {
-                work = work.finish()?;
+                work = work.finish_directive(holdings)?;
             }
             Ok((work.session, work.call.queue))
         });
@@ -155,7 +155,7 @@ impl Directive {
                 // SAFETY: the caller's promise.
                 unsafe { holdings.reset(items) }?;
                 self.act(&mut work, items, holdings, &stack.open)?;
-                notify::leave(work.finish()?.call, self.title().1);
+                notify::leave(work.finish_directive(holdings)?.call, self.title().1);
                 Ok(())
             })
         });

@@ -14,7 +14,7 @@ use crate::queue::{QueueId, Queues};
 use crate::settings::SETTINGS;
 use crate::table::Table;
 use crate::transfer::{Landings, Staging};
-use crate::{lock, notify, startup, target};
+use crate::{defer, lock, notify, startup, target};
 
 /// The GPUs, then the emulated device.
 static SESSIONS: [OnceLock<Result<Session>>; cuda::MOST_DEVICES + 1] =
@@ -63,6 +63,7 @@ pub fn check_device_number(target: u32, number: usize) -> Result<()> {
 
 fn actual_queue(number: i64) -> i64 {
     match number {
+        _ if SETTINGS.is_synchronous => QUEUE_SYNC,
         QUEUE_DEFAULT => DEFAULT_QUEUE.get(),
         _ => number,
     }
@@ -189,6 +190,9 @@ impl Session {
 
     /// Runs `body` with the session locked, and ends the program if it fails.
     pub fn run<T>(&'static self, call: Call, body: impl FnOnce(Work) -> Result<T>) -> T {
+        if call.is_async() {
+            defer::settle();
+        }
         self.used.store(true, Ordering::Relaxed);
         let mut state = lock(&self.state);
         let outcome = state.queues.open(call.queue).and_then(move |queue| {
@@ -205,15 +209,24 @@ impl Session {
     /// A fault shows at some later call, so it is blamed on the kernels that were running.
     fn fail(&self, place: Place, why: Error) -> ! {
         let suspects = match why {
-            Error::Fault(_) => lock(&self.state).queues.suspects(),
+            Error::Fault(_) => {
+                defer::forgive();
+                lock(&self.state).queues.suspects()
+            }
             Error::Other(_) => Vec::new(),
         };
+        // The fault of an earlier construct comes first, and exit handlers are not quiet.
+        defer::abandon();
         match suspects[..] {
             [] => fail(place, why),
             [kernel] => fail(kernel, why),
             _ => {
                 let list: String = suspects.iter().map(|it| format!("\n    {it}")).collect();
-                fail(place, format!("{why}\n  in one of these kernels:{list}"))
+                let advice = "NV_ACC_SYNCHRONOUS=1 will single it out";
+                fail(
+                    place,
+                    format!("{why}\n  in one of these kernels ({advice}):{list}"),
+                )
             }
         }
     }
@@ -258,9 +271,13 @@ impl<'a> Work<'a> {
         Ok(self)
     }
 
-    /// Ends a call: a synchronous one returns once its work is done.
+    pub fn has_to_wait(&self) -> bool {
+        !self.call.is_async() && self.state.queues.busy_stream(self.queue).is_some()
+    }
+
+    /// Ends a call: a synchronous one returns once its work is done, even in a quiet span.
     pub fn finish(self) -> Result<Self> {
-        if self.call.is_async() || self.state.queues.busy_stream(self.queue).is_none() {
+        if !self.has_to_wait() {
             return Ok(self);
         }
         notify::wait(self.call, "Implicit wait");

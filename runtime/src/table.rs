@@ -195,7 +195,7 @@ impl Table {
         let (current, count) = self.attachments.entry(pointer).or_insert((attachment, 0));
         let is_moved = current.value != attachment.value;
         *current = attachment;
-        *count += 1;
+        *count = if is_moved { 1 } else { *count + 1 };
         if is_moved {
             self.complete.clear();
         }

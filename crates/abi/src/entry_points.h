@@ -7,9 +7,15 @@ void accc_rt_register(accc_unit *unit);
 unsigned accc_rt_target(const accc_site *site);
 
 /* Bracket a compute construct's launches, with the same items. `begin` sets each item's `device`
-   and `allocation`; `end` on ACCC_QUEUE_SYNC returns once the work is done. */
+   and `allocation`; `end` on ACCC_QUEUE_SYNC returns once the work is done, except as below. */
 void accc_rt_compute_begin(const accc_site *site, accc_item *items, unsigned count, long queue);
 void accc_rt_compute_end(const accc_site *site, accc_item *items, unsigned count, long queue);
+
+/* Bracket host code that cannot observe the device or the time. In between, a synchronous
+   directive need wait only for what it brings to the host. They nest on each thread, and the
+   outermost `end` waits. */
+void accc_rt_defer_begin(void);
+void accc_rt_defer_end(void);
 
 /* A `data` construct. The runtime keeps a copy of the items, on a stack for each thread. */
 void accc_rt_data_begin(const accc_site *site, accc_item *items, unsigned count, long queue);

@@ -60,6 +60,11 @@ impl Directive {
         })
     }
 
+    /// Whether it has `deviceptr`, which may name managed memory that the host reads directly.
+    pub fn may_share_memory_with_host(&self) -> bool {
+        self.has(ClauseKind::Data(DataAction::DevicePointer))
+    }
+
     /// For `Loop` and `Combined`. Give the result to [`attach_to_loop`].
     pub fn loop_directive(&self, language: &mut dyn Language) -> Result<LoopDirective> {
         for level in [ClauseKind::Gang, ClauseKind::Worker, ClauseKind::Vector] {

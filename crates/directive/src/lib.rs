@@ -7,6 +7,7 @@
 mod atomic;
 mod build;
 mod check;
+pub mod quiet;
 mod reduction;
 mod syntax;
 mod tables;

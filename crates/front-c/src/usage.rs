@@ -27,7 +27,7 @@ pub fn mentions(syntax: &Syntax, tokens: &[Token]) -> impl Iterator<Item = (usiz
 }
 
 /// The indices of the parentheses that close a type name.
-fn ends_of_casts(tokens: &[Token]) -> HashSet<usize> {
+pub fn ends_of_casts(tokens: &[Token]) -> HashSet<usize> {
     let opens_type =
         |pair: &[Token]| pair[0].kind == Kind::Fixed("(") && pair[1].kind.is_specifier();
     tokens

@@ -351,11 +351,15 @@ impl Entering<'_, '_> {
         Ok(())
     }
 
-    fn count(&mut self, items: &mut [Item], holdings: &Holdings) {
+    fn count(&mut self, items: &mut [Item], holdings: &mut Holdings) {
+        holdings.has_foreign_memory = items.iter().any(|item| {
+            !item.base.is_null() && item.device == item.base && !self.is_lent(item.base as usize)
+        });
         for hold in &holdings.holds {
             let (request, item) = (&holdings.requests[hold.request], &mut items[hold.request]);
             let mappings = self.work.state.table.overlapping_mut(&hold.span);
             for (position, mapping) in mappings.enumerate() {
+                holdings.has_foreign_memory |= mapping.block.is_none();
                 match self.entry {
                     Entry::Dynamic => mapping.dynamic += 1,
                     Entry::Compute | Entry::Region => mapping.structured += 1,

@@ -19,7 +19,7 @@ impl Work<'_> {
         for block in holdings.private.drain(..) {
             self.deallocate(block);
         }
-        self = self.finish()?;
+        self = self.finish_directive(holdings)?;
         for slot in holdings.results.drain(..) {
             self.return_slot(slot)?;
         }

@@ -94,6 +94,8 @@ pub struct Holdings {
     holds: Vec<Hold>,
     private: Vec<Block>,
     results: Vec<ResultSlot>,
+    /// Whether it reaches device memory from elsewhere, which the host may be able to read.
+    has_foreign_memory: bool,
 }
 
 impl Holdings {
@@ -104,6 +106,7 @@ impl Holdings {
     pub unsafe fn reset(&mut self, items: &[Item]) -> Result<()> {
         self.requests.clear();
         self.holds.clear();
+        self.has_foreign_memory = false;
         for item in items {
             // SAFETY: the caller's promise.
             self.requests.push(unsafe { Request::new(item) }?);
@@ -114,6 +117,11 @@ impl Holdings {
     /// Whether it has memory that a later directive could reuse.
     pub fn is_worth_keeping(&self) -> bool {
         self.requests.capacity() > 0
+    }
+
+    /// Whether host code could tell that the directive's work is unfinished.
+    pub fn shows_on_host(&self) -> bool {
+        self.has_foreign_memory || !self.results.is_empty()
     }
 
     /// The holds of each request that has any.
@@ -293,6 +301,8 @@ impl Work<'_> {
                     }
                     Presence::Absent => hold.let_go(),
                 }
+                let mut mappings = self.state.table.overlapping(&hold.span);
+                holdings.has_foreign_memory |= mappings.any(|it| it.block.is_none());
             }
         }
         Ok(())

@@ -33,21 +33,11 @@ struct Options {
 
 pub fn open() -> Result<Box<dyn Device>> {
     let options = Options {
-        capacity: size_setting("ACCC_EMULATE_MEMORY")?.unwrap_or(64 << 30),
+        capacity: SETTINGS.emulated_bytes.unwrap_or(64 << 30),
         heap_capacity: SETTINGS.heap_bytes.unwrap_or(8 << 20),
-        seed: size_setting("ACCC_EMULATE_SEED")?.unwrap_or(0) as u64,
+        seed: SETTINGS.emulated_seed.unwrap_or(0) as u64,
     };
     Ok(Box::new(Emulated::new(&options)?))
-}
-
-fn size_setting(name: &str) -> Result<Option<usize>> {
-    let Some(text) = std::env::var_os(name) else {
-        return Ok(None);
-    };
-    let text = text.to_string_lossy();
-    let size = parse_size::Config::new().with_binary().parse_size(&*text);
-    size.map(|size| Some(size as usize))
-        .map_err(|error| Error::Other(format!("{name}={text} is not valid: {error}")))
 }
 
 struct Emulated {
@@ -169,6 +159,14 @@ impl Device for Emulated {
 
     unsafe fn spoil(&self, address: usize, bytes: usize, stream: Stream) -> Result<()> {
         self.submit(Work::Spoil { address, bytes }, stream)
+    }
+
+    fn can_mark(&self) -> bool {
+        true
+    }
+
+    unsafe fn mark(&self, address: usize, value: u32, stream: Stream) -> Result<()> {
+        self.submit(Work::Mark { address, value }, stream)
     }
 
     unsafe fn launch(

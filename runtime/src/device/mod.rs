@@ -118,6 +118,15 @@ pub trait Device: Send + Sync {
         Ok(())
     }
 
+    /// Whether [`Device::mark`] is cheap enough to come before launches.
+    fn can_mark(&self) -> bool;
+
+    /// Stores `value` once the stream's earlier work is done, and never if that work faults.
+    ///
+    /// # Safety
+    /// `address` is an aligned word of pinned memory.
+    unsafe fn mark(&self, address: usize, value: u32, stream: Stream) -> Result<()>;
+
     /// Gets an object's kernels ready ahead of their first launch, which reports any error.
     fn prepare(&self, _object: Object) {}
 

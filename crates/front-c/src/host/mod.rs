@@ -2,7 +2,9 @@
 
 mod atomic;
 mod liveness;
+mod quiet;
 mod splice;
+mod volatile;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
@@ -27,6 +29,8 @@ struct Translator<'a> {
     edits: Vec<(Span, Edit)>,
     /// The `loop` directives outside any region, each with the name of its function.
     orphans: Vec<(Span, Option<Span>)>,
+    /// The offsets of the `atomic` directives outside any region.
+    atomics: HashSet<u32>,
 }
 
 fn is_standalone(kind: Kind) -> bool {
@@ -73,6 +77,7 @@ pub fn translate(source: &SourceMap, report: &mut Report) -> Option<(Module, Hos
         lowerer: Lowerer::new(syntax, directives),
         edits: Vec::new(),
         orphans: Vec::new(),
+        atomics: HashSet::new(),
     };
     let mut functions = BTreeMap::new();
     for &line in &lines {
@@ -87,6 +92,7 @@ pub fn translate(source: &SourceMap, report: &mut Report) -> Option<(Module, Hos
         mut lowerer,
         mut edits,
         orphans,
+        atomics,
     } = translator;
     lowerer.lower_functions(report);
     if report.has_errors() {
@@ -98,6 +104,7 @@ pub fn translate(source: &SourceMap, report: &mut Report) -> Option<(Module, Hos
     {
         report.push(*misplaced(line, "`loop` must be inside a compute region, or in a function that has `routine` or that a region calls".to_owned()));
     }
+    edits.extend(quiet::brackets(&mut lowerer, &atomics));
     edits.extend(
         lowerer
             .registers()
@@ -216,6 +223,7 @@ impl Translator<'_> {
                         "a directive is not allowed inside `atomic`".to_owned(),
                     ));
                 }
+                self.atomics.insert(line.start);
                 let access =
                     crate::atomic::access(&self.lowerer.syntax, directive.atomic(), directed)?;
                 self.edits.push((
@@ -238,8 +246,13 @@ impl Translator<'_> {
                     }
                     ConstructKind::Data => {
                         let end = directed.statement(directive.name)?.span.end;
-                        self.edits
-                            .push((Span { start: end, end }, Edit::End(index)));
+                        self.edits.push((
+                            Span { start: end, end },
+                            Edit::End {
+                                start: line.start,
+                                index,
+                            },
+                        ));
                     }
                     _ => {}
                 }

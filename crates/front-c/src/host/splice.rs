@@ -1,5 +1,7 @@
 //! Rewrites the user's text so that it calls the stubs, keeping every line where it was.
 
+use std::cmp::Reverse;
+
 use accc_ir::{Module, Origin, StubCall};
 use accc_source::{SourceMap, Span};
 
@@ -8,8 +10,16 @@ pub enum Edit {
     Text(Vec<u8>),
     /// The stub of the construct with this index. That of a `data` construct opens a brace.
     Call(usize),
-    /// Ends the `data` construct with this index.
-    End(usize),
+    /// Ends the `data` construct with this index, which began at `start`.
+    End {
+        start: u32,
+        index: usize,
+    },
+    /// Text that closes what began at `start`.
+    Close {
+        start: u32,
+        text: String,
+    },
 }
 
 /// What the host compiler's text of a file needs in place of its directives.
@@ -40,16 +50,10 @@ fn call_text(module: &Module, call: &StubCall) -> String {
 
 impl Host {
     pub(crate) fn new(mut edits: Vec<(Span, Edit)>) -> Self {
-        // Of the constructs that end at one place, the innermost goes first.
-        edits.sort_by_key(|(span, edit)| {
-            (
-                *span,
-                if let Edit::End(index) = edit {
-                    usize::MAX - index
-                } else {
-                    0
-                },
-            )
+        // At one place, what ends goes before what begins, and the innermost goes first.
+        edits.sort_by_key(|(span, edit)| match *edit {
+            Edit::End { start, .. } | Edit::Close { start, .. } => (*span, Reverse(Some(start))),
+            Edit::Text(_) | Edit::Call(_) => (*span, Reverse(None)),
         });
         Self { edits }
     }
@@ -69,7 +73,8 @@ impl Host {
                     output.extend(calls[index].end.as_ref().map(|_| b'{'));
                     output.extend(call_text(module, &calls[index]).bytes());
                 }
-                Edit::End(index) => {
+                Edit::Close { ref text, .. } => output.extend(text.bytes()),
+                Edit::End { index, .. } => {
                     if let Some(end) = &calls[index].end {
                         output.extend(
                             format!(" {{ extern void {end}_(void); {end}_(); }} }}").bytes(),

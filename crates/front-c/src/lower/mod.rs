@@ -33,6 +33,7 @@ use crate::syntax::{NESTING_LIMIT, Syntax, too_deep};
 use crate::types::Type;
 use crate::usage::Usage;
 use crate::{Result, error, fold};
+pub use call::stems;
 
 /// A value or a place, with its C type.
 ///

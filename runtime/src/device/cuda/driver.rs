@@ -34,6 +34,7 @@ pub const HOST_PORTABLE: c_uint = 1;
 pub const HOST_DEVICE_MAP: c_uint = 2;
 
 pub const STREAM_NON_BLOCKING: c_uint = 1;
+pub const WRITE_WITHOUT_BARRIER: c_uint = 1;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
 
 pub const JIT_ERROR_LOG: c_int = 5;
@@ -131,6 +132,7 @@ functions! {
     cuStreamSynchronize(usize);
     cuStreamQuery(usize);
     cuStreamWaitEvent(usize, usize, c_uint);
+    cuStreamWriteValue32_v2(usize, usize, u32, c_uint);
     cuEventCreate(*mut usize, c_uint);
     cuEventRecord(usize, usize);
     cuEventSynchronize(usize);

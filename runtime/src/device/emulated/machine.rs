@@ -19,6 +19,10 @@ pub enum Work {
         address: usize,
         bytes: usize,
     },
+    Mark {
+        address: usize,
+        value: u32,
+    },
     Launch {
         launch: Launch,
         arguments: Vec<u8>,
@@ -78,6 +82,11 @@ impl Machine {
             Work::Spoil { address, bytes } => {
                 self.require(Owner::Device, address, bytes)?;
                 self.memory.spoil(address, bytes);
+            }
+            Work::Mark { address, value } => {
+                self.require(Owner::Pinned, address, size_of_val(&value))?;
+                // SAFETY: the word is allocated, and `Device::mark` asks that it be aligned.
+                unsafe { (address as *mut u32).write_volatile(value) };
             }
             Work::Launch {
                 launch,
