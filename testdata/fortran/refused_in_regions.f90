@@ -21,20 +21,9 @@ subroutine refused(a, n, maybe)
   a(1) = p(1)            ! error: the pointer `p`
   a(1) = maybe           ! error: the optional argument `maybe`
   a(1) = f(s)            ! error: a call of `f`
-  s = sum(a)             ! error: a call of `sum`
   s = wide               ! error: the type `real(16)`
   s = table(1)           ! error: the array parameter `table`
-  a(:4) = a(order)       ! error: the array `order` in place of a scalar or a subscript
-  a(:2) = [1, 2]         ! error: the array constructor
-  a(2:) = a(:n - 1)      ! error: reads other elements of its target `a`
-  a = a / a(1)           ! error: reads other elements of its target `a`
   call other(a)          ! error: a `call` statement
-  print *, s             ! error: a `print` statement
-  if (s < 0) stop        ! error: a `stop` statement
-  where (a < 0) a = 0    ! error: a `where` statement
-  do concurrent (i=1:n)  ! error: `do concurrent`
-    a(i) = 0
-  end do
   !$acc update self(a)   ! error: `update` is not allowed inside a compute construct
   !$acc loop             ! error: must be followed by a `do` loop
   s = 0
@@ -43,7 +32,6 @@ subroutine refused(a, n, maybe)
   !$acc end kernels
 
   !$acc update self(b)          ! error: `b` is not declared
-  !$acc update self(a(1:n:2))   ! error: a section with a stride
   !$acc update self(a(1, 2))    ! error: `a` has rank 1
   !$acc wait(s)                 ! error: `s` is not an integer
 end subroutine

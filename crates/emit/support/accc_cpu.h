@@ -34,6 +34,10 @@ static inline long double accc_extended_bits(unsigned long mantissa, unsigned si
 #define accc_fmax accc_max
 #define accc_fmaxf accc_max
 
+#define ACCC_POWER_LINKAGE static inline
+#include "accc_power.h"
+#define accc___integer_power accc___integer_power
+
 #define accc_rsqrt(x) (1 / __builtin_sqrt(x))
 #define accc_rsqrtf(x) (1 / __builtin_sqrtf(x))
 #define accc_acc_on_device(type) ((type) == 2)

@@ -66,7 +66,7 @@ fn translate(map: &SourceMap, form: Form, report: &mut Report) -> Result<Option<
         flow.check_no_jump_crosses(&outline, region)?;
     }
     let mut liveness = Liveness::new(&outline, &flow);
-    let mut builder = Builder::new(&outline, first.scope, report);
+    let mut builder = Builder::new(&outline, map, first.scope, report);
     let names = regions
         .iter()
         .map(|region| Names {

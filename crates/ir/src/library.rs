@@ -30,6 +30,7 @@ const GROUPS: &[(Effect, &[&str])] = &[
             llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint
             round rsqrt scalbln scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn
             cabs carg cexp clog conj cpow csqrt csin ccos ctan csinh ccosh ctanh
+            casin cacos catan casinh cacosh catanh
         ),
     ),
     (
@@ -44,6 +45,8 @@ const GROUPS: &[(Effect, &[&str])] = &[
             "labs",
             "llabs",
             "acc_on_device",
+            // Fortran's `**` on two longs, which C lacks.
+            "__integer_power",
         ],
     ),
     // These take a double, or an unsigned integer for the bit counts, and give an int.

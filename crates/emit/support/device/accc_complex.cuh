@@ -147,6 +147,36 @@ ACCC_INLINE accc_complex_double accc_ctan(accc_complex_double z) {
     return -accc_times_i(accc_ctanh(accc_times_i(z)));
 }
 
+// The inverse functions follow Kahan's formulas, which keep the side of each branch cut.
+ACCC_INLINE accc_complex_double accc_casin(accc_complex_double z) {
+    accc_complex_double a = accc_csqrt({1 - z.re, -z.im}), b = accc_csqrt({1 + z.re, z.im});
+    return {accc_atan2(z.re, a.re * b.re - a.im * b.im), accc_asinh(a.re * b.im - a.im * b.re)};
+}
+
+ACCC_INLINE accc_complex_double accc_cacos(accc_complex_double z) {
+    accc_complex_double a = accc_csqrt({1 - z.re, -z.im}), b = accc_csqrt({1 + z.re, z.im});
+    return {2 * accc_atan2(a.re, b.re), accc_asinh(b.re * a.im - b.im * a.re)};
+}
+
+ACCC_INLINE accc_complex_double accc_cacosh(accc_complex_double z) {
+    accc_complex_double angle = accc_cacos(z);
+    return {accc_fabs(angle.im), accc_copysign(angle.re, z.im)};
+}
+
+ACCC_INLINE accc_complex_double accc_catanh(accc_complex_double z) {
+    double x = accc_fabs(z.re), distance = accc_hypot(1 - x, z.im);
+    return {accc_copysign(accc_log1p(4 * (x / distance) / distance) / 4, z.re),
+            accc_atan2(2 * z.im, (1 - x) * (1 + x) - z.im * z.im) / 2};
+}
+
+ACCC_INLINE accc_complex_double accc_casinh(accc_complex_double z) {
+    return -accc_times_i(accc_casin(accc_times_i(z)));
+}
+
+ACCC_INLINE accc_complex_double accc_catan(accc_complex_double z) {
+    return -accc_times_i(accc_catanh(accc_times_i(z)));
+}
+
 #define ACCC_THROUGH_DOUBLE(name)                                                                  \
     template <class... Arguments> ACCC_INLINE accc_complex_float accc_##name##f(Arguments... z) {  \
         return (accc_complex_float)accc_##name((accc_complex_double)z...);                         \
@@ -162,5 +192,11 @@ ACCC_THROUGH_DOUBLE(ctan)
 ACCC_THROUGH_DOUBLE(csinh)
 ACCC_THROUGH_DOUBLE(ccosh)
 ACCC_THROUGH_DOUBLE(ctanh)
+ACCC_THROUGH_DOUBLE(casin)
+ACCC_THROUGH_DOUBLE(cacos)
+ACCC_THROUGH_DOUBLE(catan)
+ACCC_THROUGH_DOUBLE(casinh)
+ACCC_THROUGH_DOUBLE(cacosh)
+ACCC_THROUGH_DOUBLE(catanh)
 
 #endif

@@ -4,6 +4,9 @@
 
 #include "accc_extended.cuh"
 
+#define ACCC_POWER_LINKAGE ACCC_INLINE
+#include "accc_power.h"
+
 ACCC_INLINE int accc_acc_on_device(int type) {
     enum { not_host = 3, nvidia = 4, emulated = 5 };
     return type == not_host || type == nvidia || (ACCC_EMULATED && type == emulated);

@@ -37,6 +37,12 @@ int main() {
         CHECK_FUNCTION(ccosh, 9)
         CHECK_FUNCTION(ctan, 20)
         CHECK_FUNCTION(ctanh, 20)
+        CHECK_FUNCTION(casin, 100)
+        CHECK_FUNCTION(cacos, 100)
+        CHECK_FUNCTION(catan, 100)
+        CHECK_FUNCTION(casinh, 100)
+        CHECK_FUNCTION(cacosh, 100)
+        CHECK_FUNCTION(catanh, 100)
         CHECK_FUNCTION(clog, 1000)
         CHECK_FUNCTION(csqrt, 1024)
 

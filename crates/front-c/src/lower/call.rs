@@ -43,6 +43,7 @@ const PROTOTYPES: &[(&str, &[&str])] = &[
         "CC",
         &[
             "cexp", "clog", "conj", "csqrt", "csin", "ccos", "ctan", "csinh", "ccosh", "ctanh",
+            "casin", "cacos", "catan", "casinh", "cacosh", "catanh",
         ],
     ),
     ("CCC", &["cpow"]),

@@ -117,22 +117,9 @@ fn integer_power(base: Expr, exponent: Expr, span: Span) -> Result<Expr> {
                 binary(BinaryOp::ShiftLeft, constant(1), exponent),
             ))
         }
-        _ if ty == Type::I64 => Err(unsupported(
-            span,
-            "an `integer(8)` power with a variable exponent",
-        )),
         _ => {
-            // A double holds the result with room to spare. It is at most a half for a negative
-            // exponent, unless it is 1 or -1, so moving it a quarter from zero corrects `pow`.
-            let arguments = vec![base.convert(&Type::F64), exponent.convert(&Type::F64)];
-            let real = call("pow", arguments, Type::F64)?;
-            let real = Value::new(real, Scalar::DOUBLE).repeatable(2)?.expr;
-            let quarter = call(
-                "copysign",
-                vec![Value::real(0.25, Scalar::DOUBLE, span).expr, real.clone()],
-                Type::F64,
-            )?;
-            Ok(binary(BinaryOp::Add, real, quarter).convert(&ty))
+            let arguments = [base, exponent].map(|side| side.convert(&Type::I64));
+            Ok(call("__integer_power", arguments.into(), Type::I64)?.convert(&ty))
         }
     }
 }

@@ -1,32 +1,42 @@
-//! Array elements and sections, and the loops that an array assignment stands for.
+//! Array elements and sections, and array expressions as one element that depends on indices.
 //!
-//! `a(2:n, :) = b(:n-1, :) * s` becomes a nest over the target's own subscripts, with the first
-//! dimension innermost. Each section on the right is indexed by its distance from the start.
+//! An expression is typed once, for the element that a list of axes selects. The first array in it
+//! gives each axis its range, and the others are indexed by their distance from the start.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use accc_directive::{Result, unsupported};
-use accc_ir::BinaryOp::{Add, Multiply, Subtract};
-use accc_ir::{
-    BinaryOp, Block, Dimension, Expr, ExprKind, Span, Stmt, Subscript, Type, VarId, visit,
-};
+use accc_ir::BinaryOp::{Add, Min, Subtract};
+use accc_ir::{Block, Dimension, Expr, ExprKind, Span, Subscript, Type, VarId, visit};
 
 use super::Builder;
-use super::statements::counted_loop;
+use super::nests::{Level, Step, declared_in, hoist, product, substitute};
 use super::values::{Scalar, Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::Category;
-use crate::syntax::expression::{self, Argument, Expression, Kind};
-use crate::syntax::piece::Piece;
+use crate::syntax::expression::{Argument, Expression};
 
-/// One loop of an array assignment.
-pub struct Axis {
-    index: Expr,
-    /// The index's first value. It goes up by one.
-    origin: Expr,
+const MAX_RANK: usize = 15;
+
+/// One dimension of an array expression.
+#[derive(Default)]
+pub struct Axis(OnceCell<Box<Level>>);
+
+/// The value of an expression of any rank.
+#[derive(Clone)]
+pub struct Array {
+    /// The first dimension first; none for a scalar.
+    pub levels: Vec<Level>,
+    /// What must run for each element.
+    pub inner: Block,
+    pub element: Value,
 }
 
 /// What a reference takes from one dimension.
 pub enum Selection {
     One(Expr),
     Range { start: Expr, end: Expr, step: Expr },
+    Vector(Array),
 }
 
 /// An array with its subscripts, in the order written.
@@ -41,18 +51,140 @@ pub fn upper_bound(dimension: &Dimension) -> Option<Expr> {
     Some(binary(Add, dimension.extent.clone()?, before))
 }
 
-impl Axis {
-    fn subscript(&self, start: Expr, step: Expr) -> Expr {
-        let (start, origin) = (wide(start), wide(self.origin.clone()));
-        if start == origin && step.as_int() == Some(1) {
-            return self.index.clone();
-        }
-        let position = binary(Subtract, wide(self.index.clone()), origin);
-        binary(Add, start, binary(Multiply, position, wide(step)))
+/// Where a range with no end stops. An empty array reports the bounds 1 and 0 whatever it was
+/// given, which must not make `a(-2:)` of it hold anything.
+fn end_after(start: Option<&Expr>, dimension: &Dimension) -> Option<Expr> {
+    let may_mislead = |start: &&Expr| {
+        dimension.lower.as_int().is_none() && start.as_int().is_none_or(|known| known < 1)
+    };
+    let Some(start) = start.filter(may_mislead) else {
+        return upper_bound(dimension);
+    };
+    let moved = Dimension {
+        lower: binary(Min, wide(start.clone()), dimension.lower.clone()),
+        ..dimension.clone()
+    };
+    upper_bound(&moved)
+}
+
+fn not_a_scalar(name: &str, span: Span) -> accc_source::Diagnostic {
+    unsupported(span, format!("{name} in place of a scalar"))
+}
+
+impl Array {
+    pub fn steps(&self) -> Vec<Step> {
+        let mut steps = Step::loops(&self.levels);
+        steps.push(Step::Run(self.inner.clone()));
+        steps
+    }
+
+    pub fn size(&self) -> Expr {
+        let extents = self.levels.iter().map(|level| level.extent.clone());
+        product(extents, self.element.expr.span)
+    }
+
+    /// How many elements come before this one.
+    pub fn position(&self) -> Expr {
+        let zero = wide_constant(0, self.element.expr.span);
+        self.levels.iter().rev().fold(zero, |outer, level| {
+            let before = product([outer, level.extent.clone()], level.index.span);
+            binary(Add, before, level.position())
+        })
     }
 }
 
 impl<'a> Builder<'a, '_> {
+    pub(super) fn array(&mut self, expression: &Expression<'a>) -> Result<Array> {
+        self.array_along(&[], expression.span, |this, axes| {
+            this.value(expression, axes)
+        })
+    }
+
+    /// An array that conforms to `levels`, if there are any, and shares their indices.
+    pub(super) fn array_along(
+        &mut self,
+        levels: &[Level],
+        span: Span,
+        element: impl FnOnce(&mut Self, &[Axis]) -> Result<Value>,
+    ) -> Result<Array> {
+        let mut axes: Vec<Axis> = (levels.iter())
+            .map(|level| Axis(Box::new(level.clone()).into()))
+            .collect();
+        if axes.is_empty() {
+            axes.resize_with(MAX_RANK, Axis::default);
+        }
+        let (needed, element) = self.with_pending(|this| element(this, &axes));
+        let element = element?;
+        let levels: Vec<Level> = (axes.into_iter())
+            .map_while(|axis| Some(*axis.0.into_inner()?))
+            .collect();
+        let (before, inner) = hoist(needed, &levels);
+        self.emit(before, span)?;
+        Ok(Array {
+            levels,
+            inner,
+            element,
+        })
+    }
+
+    /// The array's element where each placeholder has the value given.
+    pub(super) fn element_at(
+        &mut self,
+        array: &Array,
+        indices: impl IntoIterator<Item = (VarId, Expr)>,
+    ) -> Result<Value> {
+        let (mut inner, mut element) = (array.inner.clone(), array.element.clone());
+        let mut values: HashMap<_, _> = indices.into_iter().collect();
+        visit::rewrite_expressions(&mut inner, &mut |expr| substitute(expr, &values));
+        values.extend(self.rename(&mut inner, declared_in(&array.inner)));
+        element.expr.rewrite(&mut |expr| substitute(expr, &values));
+        self.emit(inner, element.expr.span)?;
+        element.repeatable(1)
+    }
+
+    /// The element of the array that `axes` select.
+    pub(super) fn element_along(&mut self, array: &Array, axes: &[Axis]) -> Result<Value> {
+        if axes.len() < array.levels.len() {
+            return Err(not_a_scalar("an array", array.element.expr.span));
+        }
+        let indices = (array.levels.iter().zip(axes))
+            .map(|(level, axis)| level.beside(axis.0.get_or_init(|| level.clone().into())));
+        self.element_at(array, indices)
+    }
+
+    /// The same array, with its elements computed now.
+    pub(super) fn stored(&mut self, mut array: Array) -> Result<Array> {
+        array.element.expr = self.settle(&array.steps(), array.element.expr.clone())?;
+        array.inner.clear();
+        Ok(array)
+    }
+
+    /// The same array, with elements that need no statement.
+    pub(super) fn plain(&mut self, array: Array) -> Result<Array> {
+        match array.inner.is_empty() {
+            true => Ok(array),
+            false => self.stored(array),
+        }
+    }
+
+    /// The value as it is now, which a store to an array cannot change.
+    pub(super) fn stable(&mut self, value: Expr) -> Result<Expr> {
+        let reads = |part: &Expr| {
+            matches!(
+                part.kind,
+                ExprKind::Element { .. }
+                    | ExprKind::Call {
+                        callee: accc_ir::Callee::Function(_),
+                        ..
+                    }
+            )
+        };
+        match value.any(&reads) {
+            true => self.saved("bound", value),
+            false => Ok(value),
+        }
+    }
+
     pub(super) fn part(
         &mut self,
         name: &'a str,
@@ -61,6 +193,21 @@ impl<'a> Builder<'a, '_> {
     ) -> Result<Part> {
         let (array, ty) = self.variable(name, span)?;
         let shape = self.module.variables[array].shape.clone();
+        Ok(Part {
+            array,
+            ty,
+            selections: self.selections(shape, subscripts, name, span)?,
+        })
+    }
+
+    /// What the subscripts take from each dimension of `shape`, in the order written.
+    pub(super) fn selections(
+        &mut self,
+        shape: Vec<Dimension>,
+        subscripts: Option<&[Argument<'a>]>,
+        name: &str,
+        span: Span,
+    ) -> Result<Vec<(Selection, Dimension)>> {
         if let Some(written) = subscripts.filter(|written| written.len() != shape.len()) {
             let message = format!(
                 "`{name}` has rank {}, but {} subscripts here",
@@ -72,7 +219,7 @@ impl<'a> Builder<'a, '_> {
         let mut selections = Vec::new();
         for (position, dimension) in shape.into_iter().rev().enumerate() {
             let selection = match subscripts.map(|written| &written[position]) {
-                Some(Argument::Value(index)) => Selection::One(self.integer(index)?),
+                Some(Argument::Value(index)) => self.subscript(index)?,
                 Some(Argument::Triplet(parts)) => self.range(parts, &dimension, name, span)?,
                 Some(Argument::Keyword(_, value)) => {
                     return Err(wrong_type(value.span, "a subscript has no keyword"));
@@ -81,11 +228,16 @@ impl<'a> Builder<'a, '_> {
             };
             selections.push((selection, dimension));
         }
-        Ok(Part {
-            array,
-            ty,
-            selections,
-        })
+        Ok(selections)
+    }
+
+    fn subscript(&mut self, index: &Expression<'a>) -> Result<Selection> {
+        let array = self.array(index)?;
+        match (array.element.ty.category, array.levels.len()) {
+            (Category::Integer, 0) => Ok(Selection::One(array.element.expr)),
+            (Category::Integer, 1) => Ok(Selection::Vector(array)),
+            _ => Err(wrong_type(index.span, "an integer is needed here")),
+        }
     }
 
     fn range(
@@ -98,7 +250,8 @@ impl<'a> Builder<'a, '_> {
         let [start, end, step] = parts
             .each_ref()
             .map(|part| part.as_ref().map(|part| self.integer(part)).transpose());
-        let end = end?.or_else(|| upper_bound(dimension)).ok_or_else(|| {
+        let start = start?;
+        let end = end?.or_else(|| end_after(start.as_ref(), dimension)).ok_or_else(|| {
             wrong_type(
                 span,
                 format!(
@@ -107,7 +260,7 @@ impl<'a> Builder<'a, '_> {
             )
         })?;
         Ok(Selection::Range {
-            start: start?.unwrap_or_else(|| dimension.lower.clone()),
+            start: start.unwrap_or_else(|| dimension.lower.clone()),
             end,
             step: step?.unwrap_or_else(|| wide_constant(1, span)),
         })
@@ -122,171 +275,72 @@ impl<'a> Builder<'a, '_> {
         span: Span,
     ) -> Result<Value> {
         let part = self.part(name, subscripts, span)?;
+        let subscripts = self.subscripts(part.selections, axes, name, span)?;
+        let array = self.module.place(part.array, span).address();
+        Ok(Value::new(array.element(subscripts), part.ty))
+    }
+
+    /// The subscripts, slowest first, of the element that `axes` select.
+    pub(super) fn subscripts(
+        &mut self,
+        selections: Vec<(Selection, Dimension)>,
+        axes: &[Axis],
+        name: &str,
+        span: Span,
+    ) -> Result<Vec<Subscript>> {
         let mut axes = axes.iter();
+        let mut next_axis =
+            || (axes.next()).ok_or_else(|| not_a_scalar(&format!("the array `{name}`"), span));
         let mut subscripts = Vec::new();
-        for (selection, dimension) in part.selections {
+        for (selection, dimension) in selections {
             let index = match selection {
                 Selection::One(index) => index,
-                Selection::Range { start, step, .. } => axes
-                    .next()
-                    .ok_or_else(|| {
-                        unsupported(
-                            span,
-                            format!("the array `{name}` in place of a scalar or a subscript"),
-                        )
-                    })?
-                    .subscript(start, step),
+                Selection::Vector(indices) => {
+                    let axis = std::slice::from_ref(next_axis()?);
+                    self.element_along(&indices, axis)?.expr
+                }
+                Selection::Range { start, end, step } => {
+                    self.along(next_axis()?, [start, end, step], &dimension, span)?
+                }
             };
             subscripts.insert(0, Subscript { index, dimension });
         }
-        Ok(Value::new(
-            self.module
-                .place(part.array, span)
-                .address()
-                .element(subscripts),
-            part.ty,
-        ))
+        Ok(subscripts)
     }
 
-    /// The place and the unconverted value of an assignment, for the element that `axes` select.
-    pub(super) fn sides(
+    /// The subscript that runs over a range in pace with the axis.
+    fn along(
         &mut self,
-        target: &Expression<'a>,
-        value: Piece<'a>,
-        axes: &[Axis],
-    ) -> Result<(Value, Value)> {
-        let (place, value) = (
-            self.value(target, axes)?,
-            self.value(&expression::parse(value)?, axes)?,
-        );
-        if !matches!(
-            place.expr.kind,
-            ExprKind::Variable(_) | ExprKind::Element { .. }
-        ) {
-            return Err(wrong_type(target.span, "this cannot be assigned"));
-        }
-        if (place.ty.category == Category::Logical) != (value.ty.category == Category::Logical) {
-            return Err(unsupported(
-                target.span,
-                "an assignment between a logical and a number",
-            ));
-        }
-        Ok((place, value))
-    }
-
-    pub(super) fn assignment(&mut self, target: Piece<'a>, value: Piece<'a>) -> Result<Block> {
-        let target = expression::parse(target)?;
-        let span = target.span;
-        let ranges = match &target.kind {
-            Kind::Reference(name, subscripts)
-                if self.entity(name, span)?.symbol.dimensions.is_some() =>
-            {
-                self.part(name, subscripts.as_deref(), span)?.selections
-            }
-            _ => Vec::new(),
-        };
-        let (axes, bounds): (Vec<_>, Vec<_>) = ranges
-            .into_iter()
-            .filter_map(|(selection, _)| self.axis(selection, span))
-            .unzip();
-        let (place, value) = self.sides(&target, value, &axes)?;
-        let mut block = vec![Stmt::assign(place.expr.clone(), value.to(place.ty))];
-        for (axis, (index, bound)) in axes.iter().zip(bounds) {
-            let counted = counted_loop(
-                index,
-                [axis.origin.clone(), bound, like(&axis.index, 1)],
-                block,
-                span,
-            );
-            block = vec![Stmt::declare(index, span), counted];
-        }
-        if let Kind::Reference(name, _) = target.kind
-            && !axes.is_empty()
-            && may_read_what_it_wrote(&block, &place.expr, &axes)
-        {
-            return Err(unsupported(
-                span,
-                format!("an array assignment that reads other elements of its target `{name}`"),
-            )
-            .with_note("assign the right side to another array first"));
-        }
-        Ok(block)
-    }
-
-    /// The loop over a range of the target, with its index and last value.
-    fn axis(&mut self, selection: Selection, span: Span) -> Option<(Axis, (VarId, Expr))> {
-        let Selection::Range { start, end, step } = selection else {
-            return None;
-        };
-        let (origin, bound) = if step.as_int() == Some(1) {
-            let is_narrow = |bound: &Expr| {
-                bound.ty == Type::I32
-                    || bound
-                        .as_int()
-                        .is_some_and(|known| i16::try_from(known).is_ok())
-            };
-            let ty = if is_narrow(&start) && is_narrow(&end) {
-                Type::I32
+        axis: &Axis,
+        [start, end, step]: [Expr; 3],
+        dimension: &Dimension,
+        span: Span,
+    ) -> Result<Expr> {
+        let is_whole = step.as_int() == Some(1)
+            && wide(start.clone()) == dimension.lower
+            && Some(wide(end.clone())) == upper_bound(dimension);
+        let mut stable = |part| {
+            if is_whole {
+                Ok(part)
             } else {
-                Type::I64
-            };
-            (start.convert(&ty), end.convert(&ty))
-        } else {
-            let distance = binary(
-                Add,
-                binary(Subtract, wide(end), wide(start)),
-                wide(step.clone()),
-            );
-            (
-                wide_constant(1, span),
-                binary(BinaryOp::Divide, distance, wide(step)),
-            )
+                self.stable(part)
+            }
         };
-        // A declared bound has its declaration's span, and remarks belong at the statement.
-        let (origin, bound) = (Expr { span, ..origin }, Expr { span, ..bound });
-        let index = self.module.new_local("element", origin.ty.clone(), span);
-        Some((
-            Axis {
-                index: self.module.place(index, span),
-                origin,
-            },
-            (index, bound),
-        ))
+        let (start, step) = (stable(start)?, stable(step)?);
+        let level = match axis.0.get() {
+            Some(level) => level,
+            None => {
+                let range = [start.clone(), stable(end)?, step.clone()];
+                let mut level = self.level(range, Type::I64, span);
+                if let (Some(extent), None) = (&dimension.extent, level.extent.as_int()) {
+                    level.capacity = extent.clone();
+                    if is_whole {
+                        level.extent = extent.clone();
+                    }
+                }
+                axis.0.get_or_init(|| level.into())
+            }
+        };
+        Ok(level.following(wide(start), wide(step)))
     }
-}
-
-/// Fortran reads the whole right side before it stores any element, which loops do not.
-fn may_read_what_it_wrote(nest: &Block, place: &Expr, axes: &[Axis]) -> bool {
-    let ExprKind::Element {
-        base: target,
-        subscripts: written,
-    } = &place.kind
-    else {
-        return false;
-    };
-    let varies = |index: &Expr| {
-        axes.iter()
-            .any(|axis| index.any(&|part| *part == axis.index))
-    };
-    let mut found = false;
-    visit::expressions(nest, &mut |expr| {
-        let ExprKind::Element {
-            base,
-            subscripts: read,
-        } = &expr.kind
-        else {
-            return;
-        };
-        let pairs = || {
-            read.iter()
-                .zip(written)
-                .map(|(read, written)| (&read.index, &written.index))
-        };
-        // In step with the target along every loop, it reads either that element or another row.
-        let in_step =
-            pairs().all(|(read, written)| read == written || !(varies(read) || varies(written)));
-        let apart = pairs().any(|(read, written)| matches!((read.as_int(), written.as_int()), (Some(a), Some(b)) if a != b));
-        found |= base == target && !in_step && !apart;
-    });
-    found
 }

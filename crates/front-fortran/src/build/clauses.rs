@@ -117,7 +117,7 @@ impl Language for Clauses<'_, '_, '_> {
             for (selection, dimension) in part.selections.into_iter().rev() {
                 section
                     .ranges
-                    .push(range(selection, dimension, ty.bytes(), span)?);
+                    .extend(ranges(selection, dimension, ty.bytes(), action, span)?);
             }
         }
         Ok(DataItem {
@@ -184,6 +184,33 @@ impl Language for Clauses<'_, '_, '_> {
     }
 }
 
+/// A range with a stride is its first element, and then steps from there.
+fn ranges(
+    selection: Selection,
+    dimension: Dimension,
+    element_bytes: u64,
+    action: DataAction,
+    span: Span,
+) -> Result<Vec<Range>> {
+    match selection {
+        Selection::Range { start, end, step }
+            if step.as_int() != Some(1)
+                && matches!(action, DataAction::UpdateSelf | DataAction::UpdateDevice) =>
+        {
+            let count = super::nests::count([start.clone(), end, step.clone()]);
+            let first = range(Selection::One(start), dimension, element_bytes, span)?;
+            let steps = Range {
+                start: wide_constant(0, span),
+                count: binary(Max, count, wide_constant(0, span)),
+                stride_bytes: binary(Multiply, first.stride_bytes.clone(), wide(step)),
+                holds_pointers: false,
+            };
+            Ok(vec![first, steps])
+        }
+        _ => Ok(vec![range(selection, dimension, element_bytes, span)?]),
+    }
+}
+
 fn range(
     selection: Selection,
     dimension: Dimension,
@@ -193,8 +220,12 @@ fn range(
     let constant = |value| wide_constant(value, span);
     let (first, count) = match selection {
         Selection::One(index) => (wide(index), constant(1)),
+        Selection::Vector(_) => return Err(unsupported(span, "a vector subscript in a clause")),
         Selection::Range { step, .. } if step.as_int() != Some(1) => {
-            return Err(unsupported(span, "a section with a stride in a clause"));
+            return Err(unsupported(
+                span,
+                "a section with a stride outside `update`",
+            ));
         }
         Selection::Range { start, end, .. } => {
             let (start, end) = (wide(start), wide(end));

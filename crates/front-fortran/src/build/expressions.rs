@@ -53,6 +53,9 @@ impl<'a> Builder<'a, '_> {
         let span = expression.span;
         match &expression.kind {
             Kind::Number(text) | Kind::Logical(text) => self.literal(*text),
+            Kind::Constructor(list) => self.constructor(*list, axes, span),
+            Kind::Text(text) => self.quoted(*text),
+            Kind::Reference(name, None) if let Some(index) = self.index_named(name) => Ok(index),
             Kind::Complex(parts) => self.complex(parts),
             Kind::Reference(name, arguments) => {
                 self.reference(name, arguments.as_deref(), axes, span)

@@ -1,13 +1,16 @@
 //! The intrinsics that ask about a type, a kind or an array's bounds.
 
 use accc_directive::{Result, unsupported};
-use accc_ir::{BinaryOp, Span};
+use accc_ir::{BinaryOp, Dimension, Expr, Span};
 
 use super::Builder;
-use super::arrays::upper_bound;
-use super::values::{Scalar, Value, binary, like, select, wrong_type};
+use super::arrays::{Array, upper_bound};
+use super::intrinsics::Call;
+use super::nests::Level;
+use super::values::{Scalar, Value, binary, like, select, wide_constant, wrong_type};
 use super::variables::element_count;
-use crate::outline::scopes::{Category, Meaning};
+use crate::outline::scopes::Category::{self, Complex, Integer, Real};
+use crate::outline::scopes::Meaning;
 use crate::syntax::expression::{Expression, Kind};
 
 /// gfortran's kinds, each with its decimal range, and before that a real kind's precision.
@@ -16,39 +19,51 @@ const REAL_KINDS: &[(i128, i128, i128)] =
     &[(4, 6, 37), (8, 15, 307), (10, 18, 4931), (16, 33, 4931)];
 
 impl<'a> Builder<'a, '_> {
-    /// `kind`, `huge`, `tiny` or `epsilon`.
-    pub(super) fn type_inquiry(
-        &mut self,
-        name: &str,
-        argument: &Expression<'a>,
-        span: Span,
-    ) -> Result<Value> {
+    /// What depends only on the type of the argument.
+    pub(super) fn type_inquiry(&mut self, call: &Call<'_, 'a>) -> Result<Value> {
+        let (argument, span) = (call.nth(0)?, call.span);
         let declared = match argument.kind {
-            Kind::Reference(name, None) if let Meaning::Declared(entity) = self.meaning(name) => {
+            Kind::Reference(name, None)
+                if let Meaning::Declared(entity) = self.meaning(name)
+                    && self.index_named(name).is_none() =>
+            {
                 Some(entity)
             }
             _ => None,
         };
         let ty = match declared {
             Some(entity) => self.declared_type(&entity, span)?,
-            None => self.value(argument, &[])?.ty,
+            None => self.with_pending(|this| this.array(argument)).1?.element.ty,
         };
+        let of = |single: i32, double: i32| if ty.kind == 4 { single } else { double }.into();
         let real = |single: f32, double: f64| {
             Value::real(if ty.kind == 4 { single.into() } else { double }, ty, span)
         };
-        Ok(match (name, ty.category) {
-            ("kind", _) => Value::integer(ty.kind.into(), Scalar::INTEGER, span),
-            ("huge", Category::Integer) => Value::integer((1 << (8 * ty.kind - 1)) - 1, ty, span),
-            ("huge", Category::Real) => real(f32::MAX, f64::MAX),
-            ("tiny", Category::Real) => real(f32::MIN_POSITIVE, f64::MIN_POSITIVE),
-            ("epsilon", Category::Real) => real(f32::EPSILON, f64::EPSILON),
-            _ => {
-                return Err(wrong_type(
-                    span,
-                    format!("`{name}` does not take an argument of this type"),
-                ));
+        let (kind, bits) = (i128::from(ty.kind), 8 * i128::from(ty.kind));
+        let answer = match (call.name, ty.category) {
+            ("huge", Integer | Real) => return Ok(Value::huge(ty, span)),
+            ("tiny", Real) => return Ok(real(f32::MIN_POSITIVE, f64::MIN_POSITIVE)),
+            ("epsilon", Real) => return Ok(real(f32::EPSILON, f64::EPSILON)),
+            ("bit_size", Integer) => return Ok(Value::integer(bits, ty, span)),
+            ("kind", _) => Some(kind),
+            ("storage_size", _) => Some(8 * i128::from(ty.bytes())),
+            ("radix", Integer | Real) => Some(2),
+            ("digits", Integer) => Some(bits - 1),
+            ("digits", Real) => Some(of(f32::MANTISSA_DIGITS as i32, f64::MANTISSA_DIGITS as i32)),
+            ("maxexponent", Real) => Some(of(f32::MAX_EXP, f64::MAX_EXP)),
+            ("minexponent", Real) => Some(of(f32::MIN_EXP, f64::MIN_EXP)),
+            ("range", Integer) => INTEGER_KINDS
+                .iter()
+                .find(|row| row.0 == kind)
+                .map(|row| row.1),
+            ("range" | "precision", Real | Complex) => {
+                let row = REAL_KINDS.iter().find(|row| row.0 == kind);
+                row.map(|row| if call.name == "range" { row.2 } else { row.1 })
             }
-        })
+            _ => None,
+        };
+        let answer = answer.ok_or_else(|| call.mismatch())?;
+        Ok(Value::integer(answer, call.result(Integer, 4)?, span))
     }
 
     /// `selected_int_kind` or `selected_real_kind`.
@@ -61,7 +76,7 @@ impl<'a> Builder<'a, '_> {
         let [precision, range] = needs.map(|need| need.map_or(Ok(0), |need| self.constant(need)));
         let (precision, range) = (precision?, range?);
         let kind = match category {
-            Category::Integer => INTEGER_KINDS
+            Integer => INTEGER_KINDS
                 .iter()
                 .find(|kind| kind.1 >= range)
                 .map(|kind| kind.0),
@@ -75,51 +90,82 @@ impl<'a> Builder<'a, '_> {
         Ok(Value::integer(kind, Scalar::INTEGER, span))
     }
 
-    /// `size`, `lbound` or `ubound`.
-    pub(super) fn bound_inquiry(
-        &mut self,
-        name: &str,
-        array: &Expression<'a>,
-        dimension: Option<&Expression<'a>>,
-        ty: Scalar,
-    ) -> Result<Value> {
-        let span = array.span;
-        let refusal = || {
-            unsupported(
-                span,
-                format!("`{name}` of anything but one dimension of a whole array"),
-            )
+    /// `size`, `shape`, `rank`, `lbound` or `ubound`.
+    pub(super) fn bound_inquiry(&mut self, call: &Call<'_, 'a>) -> Result<Array> {
+        let (span, ty) = (call.span, call.result(Integer, 4)?);
+        let shape = self.dimensions(call.nth(0)?)?;
+        let scalar = |answer| Array {
+            levels: Vec::new(),
+            inner: Vec::new(),
+            element: Value::new(answer, ty),
         };
-        let Kind::Reference(array, None) = array.kind else {
-            return Err(refusal());
+        let unknown = || wrong_type(span, "the size of this array is assumed");
+        let answer = |dimension| bound(call.name, dimension).ok_or_else(unknown);
+        let Some(dim) = call.get("dim") else {
+            return match call.name {
+                "rank" => Ok(scalar(wide_constant(shape.len() as i32, span))),
+                "size" => Ok(scalar(element_count(&shape, span).ok_or_else(unknown)?)),
+                _ => self.vector(
+                    shape.iter().rev().map(answer).collect::<Result<_>>()?,
+                    ty,
+                    span,
+                ),
+            };
         };
-        let (array, _) = self.variable(array, span)?;
-        let shape = self.module.variables[array].shape.clone();
-        let Some(dimension) = dimension else {
-            let count = element_count(&shape, span).filter(|_| name == "size");
-            return Ok(Value::new(count.ok_or_else(refusal)?, ty));
-        };
-        let position = usize::try_from(self.constant(dimension)? - 1).ok();
-        let dimension = position
-            .and_then(|position| shape.iter().rev().nth(position))
-            .ok_or_else(refusal)?;
-        // An empty dimension runs from 1 to 0, whatever was declared.
-        let unless_empty = |bound, empty| match &dimension.extent {
-            Some(extent) => select(
-                binary(BinaryOp::Greater, extent.clone(), like(extent, 0)),
-                bound,
-                like(extent, empty),
-            ),
-            None => bound,
-        };
-        let answer = match name {
-            "lbound" if dimension.lower.as_int() == Some(1) => Some(dimension.lower.clone()),
-            "lbound" => Some(unless_empty(dimension.lower.clone(), 1)),
-            "ubound" if dimension.lower.as_int() != Some(1) => {
-                upper_bound(dimension).map(|bound| unless_empty(bound, 0))
+        let dim = self.integer(dim)?;
+        let mut chosen = None;
+        for (number, dimension) in (1..).zip(shape.iter().rev()) {
+            let is_here = binary(BinaryOp::Equal, dim.clone(), like(&dim, number));
+            if is_here.as_int() != Some(0) {
+                let here = answer(dimension)?;
+                chosen = Some(chosen.map_or(here.clone(), |other| select(is_here, here, other)));
             }
-            _ => dimension.extent.clone(),
+        }
+        Ok(scalar(chosen.ok_or_else(|| call.mismatch())?))
+    }
+
+    /// The dimensions of an array, slowest first. Only a whole array has lower bounds other than 1.
+    fn dimensions(&mut self, array: &Expression<'a>) -> Result<Vec<Dimension>> {
+        if let Kind::Reference(name, None) = array.kind
+            && let Ok((variable, _)) = self.variable(name, array.span)
+        {
+            return Ok(self.module.variables[variable].shape.clone());
+        }
+        let one = wide_constant(1, array.span);
+        let levels = self.array(array)?.levels.into_iter().rev();
+        let dimension = |level: Level| Dimension {
+            lower: one.clone(),
+            extent: Some(level.extent),
+            stride: one.clone(),
         };
-        Ok(Value::new(answer.ok_or_else(refusal)?, ty))
+        Ok(levels.map(dimension).collect())
+    }
+}
+
+fn bound(name: &str, dimension: &Dimension) -> Option<Expr> {
+    // An empty dimension runs from 1 to 0, whatever was declared.
+    let unless_empty = |bound, empty| match &dimension.extent {
+        Some(extent) => select(
+            binary(BinaryOp::Greater, extent.clone(), like(extent, 0)),
+            bound,
+            like(extent, empty),
+        ),
+        None => bound,
+    };
+    match (name, dimension.lower.as_int()) {
+        ("lbound", Some(1)) => Some(dimension.lower.clone()),
+        ("lbound", _) => Some(unless_empty(dimension.lower.clone(), 1)),
+        ("ubound", lower) if lower != Some(1) => Some(unless_empty(upper_bound(dimension)?, 0)),
+        _ => dimension.extent.clone(),
+    }
+}
+
+impl Value {
+    pub fn huge(ty: Scalar, span: Span) -> Self {
+        match (ty.category, ty.kind) {
+            (Integer, kind) => Self::integer((1 << (8 * kind - 1)) - 1, ty, span),
+            (_, 4) => Self::real(f32::MAX.into(), ty, span),
+            _ => Self::real(f64::MAX, ty, span),
+        }
     }
 }

@@ -1,49 +1,135 @@
 //! Calls of intrinsic functions: their arguments, and the elemental ones as IR.
 
 use accc_directive::Result;
-use accc_ir::BinaryOp::{
-    self, Add, BitAnd, BitOr, BitXor, Less, NotEqual, ShiftLeft, ShiftRight, Subtract,
-};
+use accc_ir::BinaryOp::{self, Add, Less, NotEqual, Subtract};
 use accc_ir::{Expr, Span, Type, UnaryOp};
+use accc_source::Diagnostic;
 
 use super::Builder;
 use super::arrays::Axis;
 use super::expressions::unsupported_call;
 use super::values::{Scalar, Value, binary, call, like, select, unary, wrong_type};
+use super::{bits, models};
 use crate::outline::scopes::Category::{self, Complex, Integer, Logical, Real};
 use crate::syntax::expression::{Argument, Expression, MAX_DEPTH, too_deep};
 
-/// Each intrinsic's name, then its older specific names; and the keywords of its arguments.
+#[derive(Clone, Copy, PartialEq)]
+enum Family {
+    Elemental,
+    /// Elemental, and the C library has it under the same name.
+    Library,
+    Bits,
+    /// Elemental, on the parts of a real number.
+    Model,
+    Type,
+    Kind,
+    Bounds,
+    Reduction,
+    Transformation,
+    Transfer,
+}
+
+/// The keywords of the arguments; and each intrinsic's name, then its older specific names.
 #[rustfmt::skip]
-const INTRINSICS: &[(&[&str], &[&str])] = &[
-    (&["abs iabs dabs cabs", "aint dint", "anint dnint", "int ifix idint", "nint idnint", "floor",
-       "ceiling", "real float sngl", "dble dfloat"], &["a", "kind"]),
-    (&["sqrt dsqrt csqrt", "exp dexp cexp", "log alog dlog clog", "log10 alog10 dlog10",
-       "sin dsin csin", "cos dcos ccos", "tan dtan", "asin dasin", "acos dacos", "atan datan",
-       "sinh dsinh", "cosh dcosh", "tanh dtanh", "asinh", "acosh", "atanh", "erf derf",
-       "erfc derfc", "gamma", "log_gamma", "isnan", "kind", "huge", "tiny", "epsilon"], &["x"]),
-    (&["atan2 datan2"], &["y", "x"]),
-    (&["hypot", "dim idim ddim", "cmplx", "dcmplx"], &["x", "y", "kind"]),
-    (&["aimag dimag", "conjg dconjg"], &["z"]),
-    (&["mod amod dmod", "modulo"], &["a", "p"]),
-    (&["sign isign dsign"], &["a", "b"]),
-    (&["max max0 amax1 dmax1", "min min0 amin1 dmin1"], &["a1", "a2", "a3"]),
-    (&["merge"], &["tsource", "fsource", "mask"]),
-    (&["iand", "ior", "ieor", "not"], &["i", "j"]),
-    (&["ishft", "shiftl", "shiftr", "shifta"], &["i", "shift"]),
-    (&["btest", "ibset", "ibclr"], &["i", "pos"]),
-    (&["size", "lbound", "ubound"], &["array", "dim", "kind"]),
-    (&["selected_int_kind"], &["r"]),
-    (&["selected_real_kind"], &["p", "r"]),
+const INTRINSICS: &[(Family, &str, &[&str])] = &[
+    (Family::Elemental, "a kind", &["abs iabs dabs cabs cdabs zabs", "aint dint", "anint dnint",
+        "int ifix idint", "nint idnint", "floor", "ceiling", "real float sngl", "dble dfloat dreal"]),
+    (Family::Elemental, "l kind", &["logical"]),
+    (Family::Library, "x", &["sqrt dsqrt csqrt cdsqrt zsqrt", "exp dexp cexp cdexp zexp",
+        "log alog dlog clog cdlog zlog", "log10 alog10 dlog10", "sin dsin csin cdsin zsin",
+        "cos dcos ccos cdcos zcos", "tan dtan", "asin dasin", "acos dacos", "sinh dsinh",
+        "cosh dcosh", "tanh dtanh", "asinh dasinh", "acosh dacosh", "atanh datanh", "erf derf",
+        "erfc derfc", "j0 bessel_j0 besj0", "j1 bessel_j1 besj1", "y0 bessel_y0 besy0",
+        "y1 bessel_y1 besy1", "tgamma gamma dgamma", "lgamma log_gamma algama dlgama"]),
+    (Family::Elemental, "x", &["isnan ieee_is_nan", "ieee_is_finite"]),
+    (Family::Elemental, "n x", &["bessel_jn besjn", "bessel_yn besyn"]),
+    (Family::Elemental, "y x", &["atan datan atan2 datan2"]),
+    (Family::Elemental, "x y kind", &["hypot", "dim idim ddim", "cmplx", "dcmplx", "dprod"]),
+    (Family::Elemental, "z", &["aimag dimag imag", "conjg dconjg"]),
+    (Family::Elemental, "a p", &["mod amod dmod", "modulo"]),
+    (Family::Elemental, "a b", &["sign isign dsign"]),
+    (Family::Elemental, "a1 a2 a3", &["max max0 amax1 dmax1", "min min0 amin1 dmin1"]),
+    (Family::Elemental, "tsource fsource mask", &["merge"]),
+    (Family::Bits, "i", &["not", "popcnt", "poppar", "leadz", "trailz"]),
+    (Family::Bits, "i kind", &["maskl", "maskr"]),
+    (Family::Bits, "i j mask", &["iand and", "ior or", "ieor xor", "bge", "bgt", "ble", "blt", "merge_bits"]),
+    (Family::Bits, "i shift size", &["ishft", "shiftl lshift", "shiftr", "shifta rshift", "ishftc"]),
+    (Family::Bits, "i j shift", &["dshiftl", "dshiftr"]),
+    (Family::Bits, "i pos len", &["btest", "ibset", "ibclr", "ibits"]),
+    (Family::Model, "x", &["exponent", "fraction", "spacing", "rrspacing"]),
+    (Family::Model, "x i", &["scale", "set_exponent"]),
+    (Family::Model, "x s", &["nearest"]),
+    (Family::Type, "x", &["kind", "huge", "tiny", "epsilon", "digits", "precision", "range", "radix",
+        "maxexponent", "minexponent"]),
+    (Family::Type, "i", &["bit_size"]),
+    (Family::Type, "a kind", &["storage_size"]),
+    (Family::Kind, "r", &["selected_int_kind"]),
+    (Family::Kind, "p r", &["selected_real_kind"]),
+    (Family::Bounds, "array dim kind", &["size", "lbound", "ubound"]),
+    (Family::Bounds, "source kind", &["shape"]),
+    (Family::Bounds, "a", &["rank"]),
+    (Family::Reduction, "array dim mask", &["sum", "product", "maxval", "minval", "iall", "iany", "iparity"]),
+    (Family::Reduction, "mask dim kind", &["all", "any", "count", "parity"]),
+    (Family::Reduction, "x dim", &["norm2"]),
+    (Family::Reduction, "array dim mask kind back", &["maxloc", "minloc"]),
+    (Family::Reduction, "array value dim mask kind back", &["findloc"]),
+    (Family::Transformation, "vector_a vector_b", &["dot_product"]),
+    (Family::Transformation, "matrix_a matrix_b", &["matmul"]),
+    (Family::Transformation, "matrix", &["transpose"]),
+    (Family::Transformation, "source dim ncopies", &["spread"]),
+    (Family::Transformation, "source shape pad order", &["reshape"]),
+    (Family::Transformation, "array shift dim", &["cshift"]),
+    (Family::Transformation, "array shift boundary dim", &["eoshift"]),
+    (Family::Transformation, "array mask vector", &["pack"]),
+    (Family::Transformation, "vector mask field", &["unpack"]),
+    (Family::Transfer, "source mold", &["transfer"]),
 ];
 
-/// The generic name, and the keywords.
-fn find(name: &str) -> Option<(&'static str, &'static [&'static str])> {
-    INTRINSICS.iter().find_map(|(functions, keywords)| {
+/// A call of an intrinsic, with its arguments in the order of their keywords.
+pub struct Call<'e, 'a> {
+    /// The generic name.
+    pub name: &'static str,
+    written: &'e str,
+    keywords: Vec<&'static str>,
+    arguments: Vec<Option<&'e Expression<'a>>>,
+    kind: Option<i128>,
+    pub span: Span,
+}
+
+impl<'e, 'a> Call<'e, 'a> {
+    pub fn nth(&self, position: usize) -> Result<&'e Expression<'a>> {
+        let argument = self.arguments.get(position).copied().flatten();
+        argument.ok_or_else(|| self.mismatch())
+    }
+
+    /// An optional argument, which the first never is.
+    pub fn get(&self, keyword: &str) -> Option<&'e Expression<'a>> {
+        let mut named = self.keywords.iter().zip(&self.arguments).skip(1);
+        *named.find(|(known, _)| **known == keyword)?.1
+    }
+
+    pub fn needed(&self, keyword: &str) -> Result<&'e Expression<'a>> {
+        self.get(keyword).ok_or_else(|| self.mismatch())
+    }
+
+    /// The type of the result, from its category and the kind that it has by default.
+    pub fn result(&self, category: Category, default: u8) -> Result<Scalar> {
+        Scalar::new(category, self.kind.unwrap_or(default.into()), self.span)
+    }
+
+    pub fn mismatch(&self) -> Diagnostic {
+        let message = format!("accc has no `{}` for these arguments", self.written);
+        wrong_type(self.span, message)
+    }
+}
+
+/// The family, the generic name and the keywords.
+fn find(name: &str) -> Option<(Family, &'static str, &'static str)> {
+    INTRINSICS.iter().find_map(|(family, keywords, functions)| {
         let names = functions
             .iter()
             .find(|names| names.split(' ').any(|known| known == name))?;
-        Some((names.split(' ').next()?, *keywords))
+        Some((*family, names.split(' ').next()?, *keywords))
     })
 }
 
@@ -73,40 +159,88 @@ impl<'a> Builder<'a, '_> {
         axes: &[Axis],
         span: Span,
     ) -> Result<Value> {
-        let (name, keywords) = find(written).ok_or_else(|| unsupported_call(written, span))?;
-        let mismatch = || wrong_type(span, format!("accc has no `{written}` for these arguments"));
+        let (family, name, keywords) =
+            find(written).ok_or_else(|| unsupported_call(written, span))?;
         if self.expression_depth + arguments.len() > MAX_DEPTH {
             return Err(too_deep(span));
         }
-        let mut arguments = in_order(arguments, keywords).ok_or_else(mismatch)?;
-        let kind = keywords
-            .iter()
-            .position(|keyword| *keyword == "kind")
-            .and_then(|position| arguments[position].take());
-        let kind = kind.map(|kind| self.constant(kind)).transpose()?;
-        let result =
-            |category, default: u8| Scalar::new(category, kind.unwrap_or(default.into()), span);
-        match (name, &arguments[..]) {
-            ("kind" | "huge" | "tiny" | "epsilon", [Some(argument)]) => {
-                return self.type_inquiry(name, argument, span);
-            }
-            ("selected_int_kind", &[range]) => {
-                return self.selected_kind(Integer, [None, range], span);
-            }
-            ("selected_real_kind", &[precision, range]) => {
+        let mut call = Call {
+            name,
+            written,
+            keywords: keywords.split(' ').collect(),
+            arguments: Vec::new(),
+            kind: None,
+            span,
+        };
+        call.arguments = in_order(arguments, &call.keywords).ok_or_else(|| call.mismatch())?;
+        let position = call.keywords.iter().position(|keyword| *keyword == "kind");
+        if let Some(kind) = position.and_then(|position| call.arguments[position].take()) {
+            call.kind = Some(self.constant(kind)?);
+        }
+        let array = match (family, &call.arguments[..]) {
+            (Family::Type, _) => return self.type_inquiry(&call),
+            (Family::Kind, &[range]) => return self.selected_kind(Integer, [None, range], span),
+            (Family::Kind, &[precision, range]) => {
                 return self.selected_kind(Real, [precision, range], span);
             }
-            ("size" | "lbound" | "ubound", &[Some(array), dimension, _]) => {
-                return self.bound_inquiry(name, array, dimension, result(Integer, 4)?);
+            (Family::Transfer, _) => return self.transfer(&call),
+            (Family::Bounds, _) => self.bound_inquiry(&call)?,
+            (Family::Reduction, _) => self.reduction(&call)?,
+            (Family::Transformation, _) => self.transformation(&call)?,
+            // Its bits would have to be read as those of a real number.
+            (Family::Elemental, _)
+                if name != "int" && (0..2).any(|at| bits::is_untyped(&call, at)) =>
+            {
+                return Err(call.mismatch());
             }
-            _ => {}
-        }
-        let mut values = Vec::new();
-        for argument in arguments.into_iter().flatten() {
-            values.push(self.value(argument, axes)?);
-        }
-        elemental(name, values, &result)?.ok_or_else(mismatch)
+            _ => {
+                let mut values = Vec::new();
+                for argument in call.arguments.iter().flatten() {
+                    values.push(self.value(argument, axes)?);
+                }
+                let value = match family {
+                    Family::Bits => bits::intrinsic(&call, values)?,
+                    Family::Model => models::intrinsic(name, values)?,
+                    Family::Library => from_library(name, values)?,
+                    _ => elemental(name, values, &|category, kind| call.result(category, kind))?,
+                };
+                return value.ok_or_else(|| call.mismatch());
+            }
+        };
+        self.element_along(&array, axes)
     }
+
+    /// Between scalars of one size.
+    fn transfer(&mut self, call: &Call<'_, 'a>) -> Result<Value> {
+        let (source, span) = (self.value(call.nth(0)?, &[])?, call.span);
+        let ty = self.value(call.nth(1)?, &[])?.ty;
+        if ty.bytes() != source.ty.bytes() || call.arguments.len() > 2 {
+            return Err(call.mismatch());
+        }
+        let from = self.saved("source", source.clone().to(source.ty))?;
+        let to = self.saved("transfer", Value::integer(0, ty, span).expr)?;
+        let untyped = Type::Void.pointer_to();
+        let arguments = vec![
+            to.clone().address().convert(&untyped),
+            from.address().convert(&untyped),
+            Expr::int(ty.bytes(), Type::U64, span),
+        ];
+        let copy = super::output::evaluate("memcpy", arguments, untyped, span);
+        self.emit(vec![copy], span)?;
+        Ok(Value::new(to, ty))
+    }
+}
+
+fn from_library(name: &str, values: Vec<Value>) -> Result<Option<Value>> {
+    let Ok([Value { expr, ty }]) = <[Value; 1]>::try_from(values) else {
+        return Ok(None);
+    };
+    let name = match ty.category {
+        Real => name.to_owned(),
+        Complex => format!("c{name}"),
+        _ => return Ok(None),
+    };
+    Ok(Some(Value::new(call(&name, vec![expr], ty.ir())?, ty)))
 }
 
 /// Gives the type of a result from its category and the kind that it has by default.
@@ -126,6 +260,9 @@ fn elemental(name: &str, mut values: Vec<Value>, result: ResultType) -> Result<O
     let Some(ty) = values.iter().map(|value| value.ty).reduce(Scalar::common) else {
         return Ok(None);
     };
+    if let ("logical", [value]) = (name, &values[..]) {
+        return Ok(Some(Value::new(value.expr.clone(), result(Logical, 4)?)));
+    }
     if values.iter().any(|value| value.ty.category == Logical) {
         return Ok(None);
     }
@@ -175,15 +312,14 @@ fn of_one(name: &str, value: Value, result: ResultType) -> Result<Option<Value>>
         ),
         ("aimag", Complex) => value.part(UnaryOp::ImaginaryPart),
         ("conjg", Complex) => Value::new(library("conj", value)?, ty),
-        ("not", Integer) => Value::new(unary(UnaryOp::BitNot, value.expr), ty),
         ("isnan", Real) => Value::logical(
             call("isnan", vec![value.to(Scalar::DOUBLE)], Type::I32)?.convert(&Type::Bool),
         ),
-        ("gamma", Real) => Value::new(library("tgamma", value)?, ty),
-        ("log_gamma", Real) => Value::new(library("lgamma", value)?, ty),
-        _ if find(name).is_none_or(|(_, keywords)| keywords != ["x"]) => return Ok(None),
-        (_, Real) => Value::new(library(name, value)?, ty),
-        (_, Complex) => Value::new(library(&format!("c{name}"), value)?, ty),
+        ("ieee_is_finite", Real) => Value::logical(
+            call("isfinite", vec![value.to(Scalar::DOUBLE)], Type::I32)?.convert(&Type::Bool),
+        ),
+        ("atan", Real) => Value::new(library("atan", value)?, ty),
+        ("atan", Complex) => Value::new(library("catan", value)?, ty),
         _ => return Ok(None),
     }))
 }
@@ -209,17 +345,19 @@ fn of_two(name: &str, first: Value, second: Value, result: ResultType) -> Result
             part.with(Complex),
         )));
     }
-    let is_positional =
-        find(name).is_some_and(|(_, keywords)| matches!(keywords, [_, "shift" | "pos"]));
-    let ty = if is_positional {
-        first.ty
-    } else {
-        first.ty.common(second.ty)
+    if let Some(kind) = name.strip_prefix("bessel_") {
+        let (ty, order) = (second.ty, first.to(Scalar::INTEGER));
+        let arguments = vec![order, second.to(Scalar::DOUBLE)];
+        return Ok(Some(Value::new(call(kind, arguments, Type::F64)?, ty)));
+    }
+    let ty = match name {
+        "dprod" => Scalar::DOUBLE,
+        _ => first.ty.common(second.ty),
     };
     let (a, b) = (first.repeatable(4)?.to(ty), second.repeatable(4)?.to(ty));
-    let (zero, one) = (like(&a, 0), like(&a, 1));
+    let zero = like(&a, 0);
     let expr = match (name, ty.category) {
-        ("atan" | "atan2", Real) => call("atan2", vec![a, b], ty.ir())?,
+        ("atan", Real) => call("atan2", vec![a, b], ty.ir())?,
         ("hypot", Real) => call("hypot", vec![a, b], ty.ir())?,
         ("dim", Integer | Real) => binary(BinaryOp::Max, binary(Subtract, a, b), zero),
         ("mod", Integer | Real) => remainder(a, b)?,
@@ -246,36 +384,7 @@ fn of_two(name: &str, first: Value, second: Value, result: ResultType) -> Result
                 magnitude,
             )
         }
-        ("iand", Integer) => binary(BitAnd, a, b),
-        ("ior", Integer) => binary(BitOr, a, b),
-        ("ieor", Integer) => binary(BitXor, a, b),
-        ("ibset", Integer) => binary(BitOr, a, shift(ShiftLeft, one, b, ty)),
-        ("ibclr", Integer) => binary(
-            BitAnd,
-            a,
-            unary(UnaryOp::BitNot, shift(ShiftLeft, one, b, ty)),
-        ),
-        ("btest", Integer) => {
-            return Ok(Some(Value::logical(binary(
-                NotEqual,
-                binary(BitAnd, binary(ShiftRight, a, b), one),
-                zero,
-            ))));
-        }
-        ("shiftl", Integer) => shift(ShiftLeft, a, b, ty),
-        ("shiftr", Integer) => shift(ShiftRight, a, b, ty),
-        ("shifta", Integer) => {
-            let most = like(&b, 8 * i32::from(ty.kind) - 1);
-            binary(ShiftRight, a, binary(BinaryOp::Min, b, most))
-        }
-        ("ishft", Integer) => {
-            let right = shift(ShiftRight, a.clone(), unary(UnaryOp::Negate, b.clone()), ty);
-            select(
-                binary(Less, b.clone(), zero),
-                right,
-                shift(ShiftLeft, a, b, ty),
-            )
-        }
+        ("dprod", _) => binary(BinaryOp::Multiply, a, b),
         _ => return Ok(None),
     };
     Ok(Some(Value::new(expr, ty)))
@@ -286,19 +395,4 @@ fn remainder(dividend: Expr, divisor: Expr) -> Result<Expr> {
         Type::Int { .. } => Ok(binary(BinaryOp::Remainder, dividend, divisor)),
         real => call("fmod", vec![dividend, divisor], real),
     }
-}
-
-/// Shifts zeros in. Unlike C's shift, it is defined for a count of the type's whole width.
-fn shift(op: BinaryOp, bits: Expr, count: Expr, ty: Scalar) -> Expr {
-    let is_partial = binary(Less, count.clone(), like(&count, 8 * i32::from(ty.kind)));
-    let zero = like(&bits, 0);
-    let unsigned = bits.convert(&Type::Int {
-        bytes: ty.kind,
-        signed: false,
-    });
-    select(
-        is_partial,
-        binary(op, unsigned, count).convert(&ty.ir()),
-        zero,
-    )
 }

@@ -2,12 +2,23 @@
 
 mod arithmetic;
 mod arrays;
+mod assignments;
 mod atomic;
+mod bits;
 mod clauses;
+mod concurrent;
+mod constructors;
 mod expressions;
 mod inquiries;
 mod intrinsics;
+mod jumps;
+mod masked;
+mod models;
+mod nests;
+mod output;
+mod reductions;
 mod statements;
+mod transformations;
 mod values;
 mod variables;
 
@@ -15,7 +26,7 @@ use std::collections::HashMap;
 
 use accc_directive::{Kind, Result};
 use accc_ir::{Block, Construct, ConstructKind, Label, Module, Notation, StmtKind, VarId, visit};
-use accc_source::Report;
+use accc_source::{Report, SourceMap};
 
 use crate::outline::Outline;
 use crate::outline::liveness::Liveness;
@@ -35,6 +46,7 @@ enum Jump {
 
 pub struct Builder<'a, 'r> {
     outline: &'a Outline<'a>,
+    map: &'a SourceMap,
     report: &'r mut Report,
     pub module: Module,
     /// How the host computes the word for each of its variables.
@@ -46,6 +58,11 @@ pub struct Builder<'a, 'r> {
     parameters: HashMap<EntityKey<'a>, Value>,
     /// By the first statement of the construct that they belong to.
     labels: HashMap<(usize, Jump), Label>,
+    destinations: HashMap<ScopeId<'a>, jumps::Destinations>,
+    /// What must run before the statement being built; none outside statements.
+    pending: Option<Block>,
+    /// The indices of the `forall`, `do concurrent` and implied `do` loops around, innermost last.
+    indices: Vec<(&'a str, Value)>,
     /// The scope of the current construct.
     construct_scope: ScopeId<'a>,
     /// Where names are looked up: there, or where a declaration being read stands.
@@ -55,9 +72,15 @@ pub struct Builder<'a, 'r> {
 }
 
 impl<'a, 'r> Builder<'a, 'r> {
-    pub fn new(outline: &'a Outline<'a>, scope: ScopeId<'a>, report: &'r mut Report) -> Self {
+    pub fn new(
+        outline: &'a Outline<'a>,
+        map: &'a SourceMap,
+        scope: ScopeId<'a>,
+        report: &'r mut Report,
+    ) -> Self {
         Self {
             outline,
+            map,
             report,
             module: Module::new(Notation::Fortran),
             words: HashMap::new(),
@@ -66,6 +89,9 @@ impl<'a, 'r> Builder<'a, 'r> {
             entities: HashMap::new(),
             parameters: HashMap::new(),
             labels: HashMap::new(),
+            destinations: HashMap::new(),
+            pending: None,
+            indices: Vec::new(),
             construct_scope: scope,
             scope,
             expression_depth: 0,
@@ -112,7 +138,9 @@ impl<'a, 'r> Builder<'a, 'r> {
     /// Runs `read` on a declaration that stands in `scope`.
     fn in_scope<T>(&mut self, scope: ScopeId<'a>, read: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.scope, scope);
+        let statement = (self.pending.take(), std::mem::take(&mut self.indices));
         let result = read(self);
+        (self.pending, self.indices) = statement;
         self.scope = outer;
         result
     }

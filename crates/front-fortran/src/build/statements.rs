@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use accc_directive::{Directive, Kind, Result, attach_to_loop, unsupported};
 use accc_ir::{
-    BinaryOp, Block, Expr, Loop, LoopFacts, LoopTest, Span, Stmt, StmtKind, Type, VarId,
+    BinaryOp, Block, Expr, Loop, LoopFacts, LoopTest, Span, Stmt, StmtKind, Type, UnaryOp, VarId,
 };
 use accc_source::Diagnostic;
 
 use super::arithmetic::operation;
-use super::values::{Value, binary, like};
+use super::values::{Value, binary, like, unary};
 use super::{Builder, Jump};
 use crate::outline::regions::{misplaced, unmatched_end};
 use crate::outline::scopes::Category;
@@ -44,7 +44,7 @@ pub fn counted_loop(
     Stmt::new(StmtKind::Loop(Box::new(counted)), span)
 }
 
-fn branch(condition: Expr, then: Block, otherwise: Block, span: Span) -> Block {
+pub fn branch(condition: Expr, then: Block, otherwise: Block, span: Span) -> Block {
     vec![Stmt::new(
         StmtKind::If {
             condition,
@@ -53,6 +53,32 @@ fn branch(condition: Expr, then: Block, otherwise: Block, span: Span) -> Block {
         },
         span,
     )]
+}
+
+/// The loop that a block is built for, after any that compute its bounds.
+pub fn last_loop(block: &mut Block) -> Option<&mut Loop> {
+    let mut last_first = block.iter_mut().rev();
+    last_first.find_map(|statement| match &mut statement.kind {
+        StmtKind::Loop(counted) => Some(&mut **counted),
+        _ => None,
+    })
+}
+
+/// Ends the life of any array sized at run time, so that no jump passes its declaration.
+fn enclosed(block: Block, span: Span) -> Block {
+    let is_sized = |statement: &Stmt| {
+        matches!(
+            statement.kind,
+            StmtKind::Declare {
+                length: Some(_),
+                ..
+            }
+        )
+    };
+    match block.iter().any(is_sized) {
+        true => branch(Expr::int(true, Type::Bool, span), block, Vec::new(), span),
+        false => block,
+    }
 }
 
 fn in_region(span: Span, what: &str) -> Diagnostic {
@@ -66,8 +92,10 @@ impl<'a> Builder<'a, '_> {
         self.block_depth += 1;
         while !range.is_empty() {
             let last = self.last_of(range.start);
+            block.extend(self.statement_label(range.start));
+            let span = self.outline.statements[range.start].text.span();
             match self.statement(range.start) {
-                Ok(statements) => block.extend(statements),
+                Ok(statements) => block.extend(enclosed(statements, span)),
                 Err(fault) => self.report.push(fault),
             }
             range.start = last + 1;
@@ -88,7 +116,7 @@ impl<'a> Builder<'a, '_> {
                 index + self.atomic_assignments(directive, index).len(),
                 &[Kind::Atomic],
             ),
-            _ => statement.end,
+            _ => self.masked_end(index).unwrap_or(statement.end),
         }
     }
 
@@ -103,22 +131,87 @@ impl<'a> Builder<'a, '_> {
                 message,
             ));
         }
-        let mut block = self.form(&statement.form, index)?;
+        let mut block = self.completed(|this| this.form(&statement.form, statement.text, index))?;
+        if let Form::If(_) | Form::Select(_) | Form::Scoped { .. } = statement.form {
+            block.extend(self.statement_label(statement.end));
+        }
         block.extend(self.label(index, Jump::Exit));
         Ok(block)
     }
 
-    fn form(&mut self, form: &Form<'a>, index: usize) -> Result<Block> {
-        let mut text = self.outline.statements[index].text;
+    /// Runs `build`, and gives the statements that it emitted.
+    pub(super) fn with_pending<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Block, T) {
+        let outer = self.pending.replace(Vec::new());
+        let built = build(self);
+        let emitted = std::mem::replace(&mut self.pending, outer);
+        (emitted.unwrap_or_default(), built)
+    }
+
+    /// The block that `build` gives, after the statements that it emitted.
+    pub(super) fn completed(
+        &mut self,
+        build: impl FnOnce(&mut Self) -> Result<Block>,
+    ) -> Result<Block> {
+        let (mut block, own) = self.with_pending(build);
+        block.extend(own?);
+        Ok(block)
+    }
+
+    /// Adds statements that must run before the one being built.
+    pub(super) fn emit(&mut self, block: Block, span: Span) -> Result<()> {
+        match &mut self.pending {
+            Some(pending) => pending.extend(block),
+            None if block.is_empty() => {}
+            None => return Err(unsupported(span, "this expression outside a statement")),
+        }
+        Ok(())
+    }
+
+    /// A local that holds the value as it is now.
+    pub(super) fn saved(&mut self, name: &str, value: Expr) -> Result<Expr> {
+        let span = value.span;
+        let variable = self.module.new_local(name, value.ty.clone(), span);
+        let local = self.module.place(variable, span);
+        let definition = vec![
+            Stmt::declare(variable, span),
+            Stmt::assign(local.clone(), value),
+        ];
+        self.emit(definition, span)?;
+        Ok(local)
+    }
+
+    /// A condition, after the statements that it needs each time that it is tested.
+    pub(super) fn condition(&mut self, text: Piece<'a>) -> Result<(Block, Expr)> {
+        let (needed, value) = self.with_pending(|this| this.scalar(text));
+        Ok((needed, value?.condition()))
+    }
+
+    /// The one-line `if`, whose whole text is given.
+    fn guarded(
+        &mut self,
+        condition: Piece<'a>,
+        action: &Form<'a>,
+        mut text: Piece<'a>,
+        index: usize,
+    ) -> Result<Block> {
+        let span = text.span();
+        text.eat("if");
+        text.group();
+        if let Form::Other { targets, .. } = action
+            && let (Some(_), &[negative, zero, positive]) = ({ text }.number(), &targets[..])
+        {
+            return self.arithmetic_if(condition, [negative, zero, positive], index);
+        }
+        let condition = self.scalar(condition)?.condition();
+        let then = self.completed(|this| this.form(action, text, index))?;
+        Ok(branch(condition, then, Vec::new(), span))
+    }
+
+    fn form(&mut self, form: &Form<'a>, mut text: Piece<'a>, index: usize) -> Result<Block> {
         let span = text.span();
         match form {
-            Form::Assignment { target, value } => self.assignment(*target, *value),
-            Form::Guarded { condition, action } => Ok(branch(
-                self.scalar(*condition)?.condition(),
-                self.form(action, index)?,
-                Vec::new(),
-                span,
-            )),
+            Form::Assignment { target, value } => self.assignment((*target, *value), &[], None),
+            Form::Guarded { condition, action } => self.guarded(*condition, action, text, index),
             Form::If(_) => self.branches(index, None),
             Form::Select(selector) => self.select_case(*selector, index),
             Form::Do { control, .. } => self.do_loop(control, index),
@@ -127,6 +220,22 @@ impl<'a> Builder<'a, '_> {
             Form::Continue => Ok(Vec::new()),
             Form::Directive(directive) => self.inner_directive(directive, index),
             Form::Scoped { keyword, .. } => Err(in_region(span, &format!("`{keyword}`"))),
+            Form::Other {
+                keyword: "where" | "forall",
+                ..
+            } => self.masked(text, index),
+            Form::Other {
+                keyword: "print" | "write",
+                ..
+            } => self.output(text),
+            Form::Other {
+                keyword: "stop" | "error" | "errorstop",
+                ..
+            } => Ok(self.stop(text)),
+            Form::Other {
+                keyword: "go to",
+                targets,
+            } => self.jump_to_label(text, targets, index),
             Form::Other { keyword: "=>", .. } => Err(in_region(span, "pointer assignment")),
             Form::Other { keyword, .. } => {
                 Err(in_region(span, &format!("a `{keyword}` statement")))
@@ -157,15 +266,18 @@ impl<'a> Builder<'a, '_> {
     pub(super) fn directed_loop(&mut self, directive: &Directive, index: usize) -> Result<Block> {
         self.outline.loop_end(directive, index)?;
         let clauses = directive.loop_directive(&mut self.clauses(index))?;
-        let mut block = self.statement(index + 1)?;
-        let counted = block
-            .iter_mut()
-            .find_map(|statement| match &mut statement.kind {
-                StmtKind::Loop(counted) => Some(counted),
-                _ => None,
-            });
+        let mut block = Vec::from_iter(self.statement_label(index + 1));
+        if let Form::Do {
+            control: Control::Concurrent,
+            ..
+        } = self.outline.statements[index + 1].form
+        {
+            block.extend(self.completed(|this| this.concurrent(index + 1, Some(clauses)))?);
+            return Ok(block);
+        }
+        block.extend(self.statement(index + 1)?);
         // After a fault, an inner loop may be missing.
-        if let Some(counted) = counted.filter(|_| !self.report.has_errors()) {
+        if let Some(counted) = last_loop(&mut block).filter(|_| !self.report.has_errors()) {
             attach_to_loop(clauses, counted)?;
         }
         Ok(block)
@@ -174,24 +286,29 @@ impl<'a> Builder<'a, '_> {
     fn do_loop(&mut self, control: &Control<'a>, first: usize) -> Result<Block> {
         let statement = &self.outline.statements[first];
         let span = statement.text.span();
-        let condition = match *control {
+        let (mut body, mut condition) = match *control {
             Control::Counted {
                 index,
                 start,
                 bound,
                 step,
             } => return self.counted(index, [Some(start), Some(bound), step], first),
-            Control::While(condition) => self.scalar(condition)?.condition(),
-            Control::Forever => Expr::int(true, Type::Bool, span),
-            Control::Concurrent => return Err(unsupported(span, "`do concurrent`")),
+            Control::While(condition) => self.condition(condition)?,
+            Control::Forever => (Vec::new(), Expr::int(true, Type::Bool, span)),
+            Control::Concurrent => return self.concurrent(first, None),
         };
-        Ok(vec![Stmt::new(
-            StmtKind::While {
-                condition,
-                body: self.loop_body(first),
-            },
-            span,
-        )])
+        if !body.is_empty() {
+            let always = Expr::int(true, Type::Bool, span);
+            let is_done = unary(UnaryOp::Not, std::mem::replace(&mut condition, always));
+            body.extend(branch(
+                is_done,
+                self.leave(first, Jump::Exit, span),
+                Vec::new(),
+                span,
+            ));
+        }
+        body.extend(self.loop_body(first));
+        Ok(vec![Stmt::new(StmtKind::While { condition, body }, span)])
     }
 
     fn counted(
@@ -207,47 +324,36 @@ impl<'a> Builder<'a, '_> {
                 format!("the loop index `{}`, which is no integer,", name.code()),
             ));
         }
-        let mut block = Vec::new();
         let one = like(&self.module.place(index, name.span()), 1);
         let [start, bound, step] = control.map(|text| {
             let Some(text) = text else {
                 return Ok(one.clone());
             };
             let value = self.scalar(text)?.to(ty);
-            Ok(if value.mentions(index) {
-                self.saved("bound", value, &mut block)
-            } else {
-                value
-            })
+            match value.mentions(index) {
+                true => self.saved("bound", value),
+                false => Ok(value),
+            }
         });
         let control = [start?, bound?, step?];
-        block.push(counted_loop(
+        Ok(vec![counted_loop(
             index,
             control,
             self.loop_body(first),
             self.outline.statements[first].text.span(),
-        ));
-        Ok(block)
+        )])
     }
 
-    fn loop_body(&mut self, first: usize) -> Block {
+    pub(super) fn loop_body(&mut self, first: usize) -> Block {
         let end = self.outline.statements[first].end;
         // A labelled loop may end on a statement of its body.
         let is_in_body = !matches!(self.outline.statements[end].form, Form::End);
         let mut body = self.block(first + 1..end + usize::from(is_in_body));
+        if !is_in_body && self.outline.statements[end].block == Some(first) {
+            body.extend(self.statement_label(end));
+        }
         body.extend(self.label(first, Jump::Cycle));
         body
-    }
-
-    /// A local that holds the value as it is now.
-    fn saved(&mut self, name: &str, value: Expr, block: &mut Block) -> Expr {
-        let variable = self.module.new_local(name, value.ty.clone(), value.span);
-        let local = self.module.place(variable, value.span);
-        block.extend([
-            Stmt::declare(variable, value.span),
-            Stmt::assign(local.clone(), value),
-        ]);
-        local
     }
 
     fn select_case(&mut self, selector: Piece<'a>, index: usize) -> Result<Block> {
@@ -259,14 +365,12 @@ impl<'a> Builder<'a, '_> {
                 "nothing may come between `select case` and its first `case`",
             ));
         }
-        let mut block = Vec::new();
         let selector = self.scalar(selector)?;
         let selector = Value {
-            expr: self.saved("selector", selector.expr, &mut block),
+            expr: self.saved("selector", selector.expr)?,
             ..selector
         };
-        block.extend(self.branches(first_case, Some(&selector))?);
-        Ok(block)
+        self.branches(first_case, Some(&selector))
     }
 
     /// The branches of an `if` or a `select case` from `index` on, as nested conditions.
@@ -277,10 +381,10 @@ impl<'a> Builder<'a, '_> {
         {
             let condition = match (&statement.form, selector) {
                 (Form::If(condition) | Form::Else(Some(condition)), _) => {
-                    Some(self.scalar(*condition)?.condition())
+                    Some(self.condition(*condition)?)
                 }
                 (Form::Case(Some(values)), Some(selector)) => {
-                    Some(self.matches_any(selector, &values.split(b','))?)
+                    Some((Vec::new(), self.matches_any(selector, &values.split(b','))?))
                 }
                 _ => None,
             };
@@ -295,8 +399,9 @@ impl<'a> Builder<'a, '_> {
         }
         Ok(tested
             .into_iter()
-            .rfold(otherwise, |rest, (condition, then, span)| {
-                branch(condition, then, rest, span)
+            .rfold(otherwise, |rest, ((mut block, condition), then, span)| {
+                block.extend(branch(condition, then, rest, span));
+                block
             }))
     }
 
@@ -340,11 +445,15 @@ impl<'a> Builder<'a, '_> {
             .outline
             .jump_construct(index, name)
             .ok_or_else(|| in_region(span, "this jump"))?;
+        Ok(self.leave(construct, jump, span))
+    }
+
+    fn leave(&mut self, construct: usize, jump: Jump, span: Span) -> Block {
         let label = *self
             .labels
             .entry((construct, jump))
             .or_insert_with(|| self.module.new_label());
-        Ok(vec![Stmt::new(StmtKind::Goto(label), span)])
+        vec![Stmt::new(StmtKind::Goto(label), span)]
     }
 
     /// The label of the construct that starts at `first`, if anything jumps to it.

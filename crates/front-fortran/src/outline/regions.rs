@@ -166,21 +166,12 @@ impl<'a> Outline<'a> {
             Some(Statement {
                 form:
                     Form::Do {
-                        control: Control::Counted { .. },
+                        control: Control::Counted { .. } | Control::Concurrent,
                         ..
                     },
                 end,
                 ..
             }) => Ok(*end),
-            Some(Statement {
-                form:
-                    Form::Do {
-                        control: Control::Concurrent,
-                        ..
-                    },
-                text,
-                ..
-            }) => Err(unsupported(text.span(), "`do concurrent`")),
             _ => Err(misplaced(
                 directive.span,
                 format!(

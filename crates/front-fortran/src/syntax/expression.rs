@@ -25,6 +25,10 @@ pub struct Expression<'a> {
 pub enum Kind<'a> {
     Number(Piece<'a>),
     Logical(Piece<'a>),
+    /// A constant in quotes, with any prefix.
+    Text(Piece<'a>),
+    /// What lies between an array constructor's brackets.
+    Constructor(Piece<'a>),
     Complex(Box<[Expression<'a>; 2]>),
     /// A name, with the subscripts or actual arguments that follow it.
     Reference(&'a str, Option<Vec<Argument<'a>>>),
@@ -45,6 +49,7 @@ pub fn parse(text: Piece<'_>) -> Result<Expression<'_>> {
     // The grammar takes many names for keywords, so it is shown a harmless one of the same length.
     let mut masked = text.code().as_bytes().to_vec();
     text.name_ranges().for_each(|name| masked[name].fill(b'v'));
+    mask_constants(text.code(), &mut masked);
     let program = [BEFORE.as_bytes(), &masked, AFTER.as_bytes()].concat();
     let mut parser = Parser::new();
     let tree = parser
@@ -63,6 +68,33 @@ pub fn parse(text: Piece<'_>) -> Result<Expression<'_>> {
         })
         .filter(|value| value.byte_range().len() == masked.len());
     reader.expression(value.ok_or_else(|| reader.unreadable())?, 0)
+}
+
+/// Makes a name of each constructor and each constant in quotes, which are read apart.
+fn mask_constants(code: &str, masked: &mut [u8]) {
+    let (code, mut depth, mut quote) = (code.as_bytes(), 0_usize, None);
+    for (at, &byte) in code.iter().enumerate() {
+        let was_inside = depth > 0 || quote.is_some();
+        match (byte, &code[..at], &code[at + 1..]) {
+            (b'[', ..) | (b'(', _, [b'/', ..]) => depth += 1,
+            (b']', ..) | (b')', [.., b'/'], _) => depth = depth.saturating_sub(1),
+            (b'\'' | b'"', ..) => quote = quote.xor(Some(byte)),
+            _ => {}
+        }
+        if was_inside || depth > 0 || quote.is_some() {
+            masked[at] = b'v';
+        }
+    }
+}
+
+fn name_or_constant(piece: Piece<'_>) -> Kind<'_> {
+    let (code, length) = (piece.code(), piece.code().len());
+    match code.as_bytes() {
+        [b'[', .., b']'] => Kind::Constructor(piece.slice(1..length - 1)),
+        [b'(', b'/', .., b'/', b')'] => Kind::Constructor(piece.slice(2..length - 2)),
+        [.., b'\'' | b'"'] => Kind::Text(piece),
+        _ => Kind::Reference(code, None),
+    }
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {
@@ -122,7 +154,10 @@ impl<'a> Reader<'a> {
             "number_literal" => Kind::Number(piece),
             "boolean_literal" => Kind::Logical(piece),
             "complex_literal" => Kind::Complex(self.pair(node, depth)?),
-            "identifier" => Kind::Reference(piece.code(), None),
+            "identifier" if !piece.code().ends_with(']') || piece.code().starts_with('[') => {
+                name_or_constant(piece)
+            }
+            "concatenation_expression" => Kind::Binary("//", self.pair(node, depth)?),
             "call_expression" => self.reference(node, depth)?,
             "parenthesized_expression" => return self.child(node, 0, depth),
             "math_expression" | "unary_expression" => return self.arithmetic(node, depth),
@@ -145,8 +180,6 @@ impl<'a> Reader<'a> {
         let piece = self.piece(node);
         let what = match node.kind() {
             "derived_type_member_expression" => "the component",
-            "string_literal" | "concatenation_expression" => "the character value",
-            "array_literal" => "the array constructor",
             _ => "the expression",
         };
         unsupported(
@@ -157,7 +190,10 @@ impl<'a> Reader<'a> {
 
     fn reference(&self, node: Node, depth: usize) -> Result<Kind<'a>> {
         match node.named_children(&mut node.walk()).collect::<Vec<_>>()[..] {
-            [name, list] if name.kind() == "identifier" => {
+            [name, list]
+                if name.kind() == "identifier"
+                    && matches!(name_or_constant(self.piece(name)), Kind::Reference(..)) =>
+            {
                 let mut arguments = Vec::new();
                 for argument in list.named_children(&mut list.walk()) {
                     arguments.push(self.argument(argument, depth + 1)?);
@@ -281,7 +317,10 @@ mod tests {
 
     fn show(expression: &Expression) -> String {
         match &expression.kind {
-            Kind::Number(text) | Kind::Logical(text) => text.code().to_owned(),
+            Kind::Number(text)
+            | Kind::Logical(text)
+            | Kind::Text(text)
+            | Kind::Constructor(text) => text.code().to_owned(),
             Kind::Complex(parts) => format!("<{} {}>", show(&parts[0]), show(&parts[1])),
             Kind::Reference(name, None) => (*name).to_owned(),
             Kind::Reference(name, Some(arguments)) => format!("{name}#{}", arguments.len()),

@@ -1,0 +1,335 @@
+//! Assignments, and the temporaries that they need where the two sides overlap.
+//!
+//! Fortran reads everything before it stores any element, which loops do not. So
+//! `a(2:n) = a(:n-1)` becomes one nest that fills a temporary and one that copies it.
+
+use std::collections::HashSet;
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{
+    BinaryOp, Block, Expr, ExprKind, LoopDirective, LoopMode, Module, Stmt, StmtKind, Subscript,
+    VarId,
+};
+
+use super::Builder;
+use super::arrays::{Array, Axis};
+use super::nests::{Step, declared_in, mentions_any, root, varying};
+use super::values::{Value, wrong_type};
+use crate::outline::scopes::Category;
+use crate::syntax::expression::{self, Expression};
+use crate::syntax::piece::Piece;
+
+/// What a nest stores to, against which its reads are judged.
+struct Target {
+    place: Expr,
+    varying: HashSet<VarId>,
+}
+
+impl Target {
+    /// Whether the expression may read what another pass through the nest stores.
+    fn is_read_by(&self, expr: &Expr, module: &Module) -> bool {
+        match &expr.kind {
+            ExprKind::Element { .. } | ExprKind::Member { .. } | ExprKind::AddressOf(_) => {
+                self.may_overlap(expr, module)
+                    || indices(expr).any(|index| self.is_read_by(index, module))
+            }
+            _ => (expr.operands().into_iter()).any(|operand| self.is_read_by(operand, module)),
+        }
+    }
+
+    fn may_overlap(&self, read: &Expr, module: &Module) -> bool {
+        let (Some(from), Some(to)) = (root(read), root(&self.place)) else {
+            return true;
+        };
+        if from != to {
+            return [from, to].iter().all(|&id| !module.variables[id].unaliased);
+        }
+        // A callee may reach any element from the address of one.
+        if matches!(read.kind, ExprKind::AddressOf(_)) {
+            return true;
+        }
+        let (read, written) = (path(read), path(&self.place));
+        let mut is_in_step = read.len() >= written.len();
+        for pair in read.iter().zip(&written) {
+            match pair {
+                (Turn::Field(read), Turn::Field(written)) if read != written => return false,
+                (Turn::Field(_), Turn::Field(_)) => {}
+                (Turn::Index(read), Turn::Index(written)) => {
+                    let varies = |index| mentions_any(index, &self.varying);
+                    match varies(&read.index) || varies(&written.index) {
+                        true => is_in_step &= read.index == written.index,
+                        false if are_unequal(&read.index, &written.index) => return false,
+                        false => {}
+                    }
+                }
+                _ => return true,
+            }
+        }
+        // In step with the target along every loop, it reads either that element or another row.
+        !is_in_step
+    }
+}
+
+enum Turn<'e> {
+    Index(&'e Subscript),
+    Field(usize),
+}
+
+/// The way from a variable to a place in it.
+fn path(place: &Expr) -> Vec<Turn<'_>> {
+    let (outer, turns): (_, Vec<_>) = match &place.kind {
+        ExprKind::Element { base, subscripts } => {
+            (base, subscripts.iter().map(Turn::Index).collect())
+        }
+        ExprKind::Member { record, field } => (record, vec![Turn::Field(*field)]),
+        ExprKind::AddressOf(outer) | ExprKind::Convert(outer) => (outer, Vec::new()),
+        _ => return Vec::new(),
+    };
+    path(outer).into_iter().chain(turns).collect()
+}
+
+fn indices(place: &Expr) -> impl Iterator<Item = &Expr> {
+    path(place).into_iter().filter_map(|turn| match turn {
+        Turn::Index(subscript) => Some(&subscript.index),
+        Turn::Field(_) => None,
+    })
+}
+
+fn indices_mut(place: &mut Expr) -> Vec<&mut Expr> {
+    match &mut place.kind {
+        ExprKind::Element { base, subscripts } => {
+            let own = subscripts.iter_mut().map(|subscript| &mut subscript.index);
+            own.chain(indices_mut(base)).collect()
+        }
+        ExprKind::Member { record: outer, .. }
+        | ExprKind::AddressOf(outer)
+        | ExprKind::Convert(outer) => indices_mut(outer),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether two integers differ only by a constant other than zero.
+fn are_unequal(first: &Expr, second: &Expr) -> bool {
+    fn split(index: &Expr) -> (Option<&Expr>, i128) {
+        match &index.kind {
+            ExprKind::Int(value) => (None, *value),
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), rest, offset)
+                if let Some(offset) = offset.as_int() =>
+            {
+                (
+                    Some(rest),
+                    if *op == BinaryOp::Add {
+                        offset
+                    } else {
+                        -offset
+                    },
+                )
+            }
+            _ => (Some(index), 0),
+        }
+    }
+    let (first, second) = (split(first), split(second));
+    first.0 == second.0 && first.1 != second.1
+}
+
+/// Drops the statements whose results neither the place nor a later step needs.
+fn keep_what_locates(steps: &mut Vec<Step>, place: &Expr) {
+    for position in (0..steps.len()).rev() {
+        if let Step::Run(block) = &steps[position] {
+            let declared = declared_in(block).into_iter().collect();
+            let mut later = steps[position + 1..].iter().flat_map(Step::expressions);
+            if !mentions_any(place, &declared) && !later.any(|expr| mentions_any(expr, &declared)) {
+                steps.remove(position);
+            }
+        }
+    }
+}
+
+fn check_sides(place: &Value, value: &Value) -> Result<()> {
+    let span = place.expr.span;
+    if !matches!(
+        place.expr.kind,
+        ExprKind::Variable(_) | ExprKind::Element { .. }
+    ) {
+        return Err(wrong_type(span, "this cannot be assigned"));
+    }
+    if (place.ty.category == Category::Logical) != (value.ty.category == Category::Logical) {
+        return Err(unsupported(
+            span,
+            "an assignment between a logical and a number",
+        ));
+    }
+    Ok(())
+}
+
+impl<'a> Builder<'a, '_> {
+    /// The place and the unconverted value of an assignment, for the element that `axes` select.
+    pub(super) fn sides(
+        &mut self,
+        target: &Expression<'a>,
+        value: Piece<'a>,
+        axes: &[Axis],
+    ) -> Result<(Value, Value)> {
+        let place = self.value(target, axes)?;
+        let value = self.value(&expression::parse(value)?, axes)?;
+        check_sides(&place, &value)?;
+        Ok((place, value))
+    }
+
+    /// An assignment inside the steps of any `forall`, to the elements that `mask` selects.
+    pub(super) fn assignment(
+        &mut self,
+        (target, value): (Piece<'a>, Piece<'a>),
+        outer: &[Step],
+        mask: Option<&Array>,
+    ) -> Result<Block> {
+        let (target, value) = (expression::parse(target)?, expression::parse(value)?);
+        let span = target.span;
+        let (locating, place) = self.with_pending(|this| this.array(&target));
+        let place = place?;
+        let (preparing, value) = self.with_pending(|this| match place.levels[..] {
+            [] => this.value(&value, &[]).map(|value| (Vec::new(), value)),
+            _ => this.operand(&place, &value, outer.is_empty()),
+        });
+        let (computing, value) = value?;
+        check_sides(&place.element, &value)?;
+        let mut steps = outer.to_vec();
+        match outer {
+            [] => self.emit([locating, preparing].concat(), span)?,
+            _ => steps.extend([Step::Run(locating), Step::Run(preparing)]),
+        }
+        steps.extend(Step::loops(&place.levels));
+        if let Some(mask) = mask {
+            steps.extend(self.guard(mask, &place.levels)?);
+        }
+        steps.extend([Step::Run(place.inner), Step::Run(computing)]);
+        self.store_throughout(steps, place.element.expr, value.to(place.element.ty))
+    }
+
+    /// The right side of an array assignment, with what must run for each element.
+    fn operand(
+        &mut self,
+        place: &Array,
+        value: &Expression<'a>,
+        may_hoist: bool,
+    ) -> Result<(Block, Value)> {
+        let Array {
+            inner, mut element, ..
+        } = self.array_along(&place.levels, value.span, |this, axes| {
+            this.value(value, axes)
+        })?;
+        if may_hoist {
+            // In `a = a / a(1)`, saving one element spares a temporary.
+            let mut steps = place.steps();
+            steps.push(Step::Run(inner.clone()));
+            let target = Target {
+                place: place.element.expr.clone(),
+                varying: varying(&steps),
+            };
+            self.save_fixed_reads(&mut element.expr, &target)?;
+        }
+        Ok((inner, element))
+    }
+
+    fn save_fixed_reads(&mut self, expr: &mut Expr, target: &Target) -> Result<()> {
+        match expr.kind {
+            ExprKind::Element { .. } if !mentions_any(expr, &target.varying) => {
+                if target.is_read_by(expr, &self.module) {
+                    *expr = self.saved("element", expr.clone())?;
+                }
+                Ok(())
+            }
+            ExprKind::Select { .. }
+            | ExprKind::Element { .. }
+            | ExprKind::Member { .. }
+            | ExprKind::AddressOf(_) => Ok(()),
+            _ => (expr.operands_mut().into_iter())
+                .try_for_each(|operand| self.save_fixed_reads(operand, target)),
+        }
+    }
+
+    fn store_throughout(
+        &mut self,
+        mut steps: Vec<Step>,
+        mut place: Expr,
+        mut value: Expr,
+    ) -> Result<Block> {
+        let span = place.span;
+        if !steps.iter().any(|step| matches!(step, Step::Loop(_))) {
+            return Ok(self.nest(&steps, vec![Stmt::assign(place, value)]));
+        }
+        let target = Target {
+            place: place.clone(),
+            varying: varying(&steps),
+        };
+        let is_read = |steps: &[Step], last: &Expr, module: &Module| {
+            let read = steps.iter().flat_map(Step::expressions);
+            read.chain([last])
+                .any(|expr| target.is_read_by(expr, module))
+        };
+        // Each part is settled if it, or anything that it is computed from, reads the target.
+        let depends = |steps: &[Step], part: &Expr, module: &Module| {
+            let mut needed: Vec<Step> = (steps.iter())
+                .filter(|step| matches!(step, Step::Run(_)))
+                .cloned()
+                .collect();
+            keep_what_locates(&mut needed, part);
+            is_read(&needed, part, module)
+        };
+        for position in 0..steps.len() {
+            if let (outer, [Step::Guard(condition), ..]) = steps.split_at_mut(position)
+                && depends(outer, condition, &self.module)
+            {
+                *condition = self.settle(outer, condition.clone())?;
+            }
+        }
+        for index in indices_mut(&mut place) {
+            if depends(&steps, index, &self.module) {
+                *index = self.settle(&steps, index.clone())?;
+            }
+        }
+        if depends(&steps, &value, &self.module) {
+            value = self.settle(&steps, value)?;
+        }
+        let both = Expr::binary(BinaryOp::Equal, place.clone(), value.clone());
+        keep_what_locates(&mut steps, &both);
+        if is_read(&steps, &value, &self.module) {
+            let what = "a `forall` that assigns to the array which holds its inner bounds";
+            return Err(unsupported(span, what));
+        }
+        let is_scattered = indices(&place).any(|index| is_beyond_analysis(index, &target.varying));
+        let mut nest = self.nest(&steps, vec![Stmt::assign(place, value)]);
+        if is_scattered {
+            assert_independent(&mut nest);
+        }
+        Ok(nest)
+    }
+}
+
+/// Whether a subscript comes from a table, or moves by a stride that is not constant.
+fn is_beyond_analysis(index: &Expr, varying: &HashSet<VarId>) -> bool {
+    index.any(&|part| match &part.kind {
+        ExprKind::Element { .. } => mentions_any(part, varying),
+        ExprKind::Binary(BinaryOp::Multiply, left, right) => {
+            left.as_int().or(right.as_int()).is_none() && mentions_any(part, varying)
+        }
+        _ => false,
+    })
+}
+
+/// Fortran forbids storing to an element twice. `vector` leaves the whole nest to each gang.
+fn assert_independent(nest: &mut Block) {
+    match nest.last_mut().map(|last| (last.span, &mut last.kind)) {
+        Some((span, StmtKind::Loop(counted))) => {
+            counted.directive = Some(LoopDirective {
+                span,
+                vector: true,
+                mode: Some(LoopMode::Independent),
+                ..LoopDirective::default()
+            });
+            assert_independent(&mut counted.body);
+        }
+        Some((_, StmtKind::If { then, .. })) => assert_independent(then),
+        _ => {}
+    }
+}

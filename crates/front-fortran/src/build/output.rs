@@ -1,0 +1,188 @@
+//! List-directed output and `stop`, through the C library that device code has.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{Block, Callee, Expr, ExprKind, Span, Stmt, StmtKind, Type, UnaryOp};
+
+use super::Builder;
+use super::constructors::implied_do;
+use super::nests::Step;
+use super::values::{Scalar, Value, select};
+use crate::outline::scopes::Category;
+use crate::syntax::expression::{self, MAX_DEPTH, too_deep};
+use crate::syntax::piece::Piece;
+
+const STANDARD_OUTPUT: i128 = 6;
+
+/// CUDA's `printf` takes 32 values, and one item may need several.
+const MAX_VALUES: usize = 28;
+
+/// What one call of `printf` is to write. Only that much is safe from other threads' output.
+#[derive(Default)]
+struct Record {
+    format: Vec<u8>,
+    values: Vec<Expr>,
+    follows_text: bool,
+}
+
+impl Record {
+    fn add(&mut self, format: &str, values: impl IntoIterator<Item = Expr>) {
+        self.format.extend(format.bytes());
+        self.values.extend(values);
+        self.follows_text = false;
+    }
+
+    /// In gfortran's widths.
+    fn add_value(&mut self, value: Value) {
+        let (ty, span) = (value.ty, value.expr.span);
+        let (width, digits) = if ty.kind == 4 { (16, 9) } else { (25, 17) };
+        match ty.category {
+            Category::Integer => {
+                let width = i128::from(i64::MIN >> (64 - 8 * ty.kind)).to_string().len();
+                self.add(&format!(" %{width}ld"), [value.to(Scalar::WIDE)]);
+            }
+            Category::Logical => {
+                let [yes, no] = [b'T', b'F'].map(|letter| Expr::int(letter, Type::I32, span));
+                self.add(" %c", [select(value.condition(), yes, no)]);
+            }
+            Category::Real => {
+                self.add(&format!(" %#{width}.{digits}G"), [value.to(Scalar::DOUBLE)])
+            }
+            Category::Complex => {
+                let parts = [UnaryOp::RealPart, UnaryOp::ImaginaryPart]
+                    .map(|part| value.clone().part(part).to(Scalar::DOUBLE));
+                self.add(&format!(" (%#.{digits}G,%#.{digits}G)"), parts);
+            }
+        }
+    }
+
+    fn add_literal(&mut self, text: &[u8]) {
+        self.format.extend((!self.follows_text).then_some(b' '));
+        for &byte in text {
+            self.format.extend((byte == b'%').then_some(b'%'));
+            self.format.push(byte);
+        }
+        self.follows_text = true;
+    }
+
+    fn write(&mut self, span: Span) -> Block {
+        let Self { format, values, .. } = std::mem::take(self);
+        if format.is_empty() {
+            return Vec::new();
+        }
+        let arguments = std::iter::once(string(format, span))
+            .chain(values)
+            .collect();
+        vec![evaluate("printf", arguments, Type::I32, span)]
+    }
+}
+
+pub fn string(bytes: impl Into<Vec<u8>>, span: Span) -> Expr {
+    let letter = Type::Int {
+        bytes: 1,
+        signed: true,
+    };
+    Expr::new(ExprKind::String(bytes.into()), letter.pointer_to(), span)
+}
+
+pub fn evaluate(name: &'static str, arguments: Vec<Expr>, result: Type, span: Span) -> Stmt {
+    let callee = Callee::Library(name);
+    let call = Expr::new(ExprKind::Call { callee, arguments }, result, span);
+    Stmt::new(StmtKind::Evaluate(call), span)
+}
+
+/// The characters of a constant in quotes, if that is all the text is.
+pub fn literal(text: Piece) -> Option<Vec<u8>> {
+    let [quote @ (b'\'' | b'"'), inside @ .., last] = text.text() else {
+        return None;
+    };
+    let (mut letters, mut inside) = (Vec::new(), inside.iter());
+    while let Some(letter) = inside.next() {
+        if letter == quote && inside.next() != Some(quote) {
+            return None;
+        }
+        letters.push(*letter);
+    }
+    (last == quote).then_some(letters)
+}
+
+impl<'a> Builder<'a, '_> {
+    /// `print *` or `write (*, *)`.
+    pub(super) fn output(&mut self, mut text: Piece<'a>) -> Result<Block> {
+        let span = text.span();
+        let is_simple = match text.eat("print") {
+            true => text.eat("*"),
+            false => text.eat("write") && self.is_to_standard_output(text.group()),
+        };
+        if !is_simple {
+            let what = "output other than `print *` or `write (*, *)` in device code";
+            return Err(unsupported(span, what));
+        }
+        text.eat(",");
+        let mut record = Record::default();
+        self.output_items(&text.split(b','), &mut record)?;
+        record.add("\n", []);
+        Ok(record.write(span))
+    }
+
+    fn is_to_standard_output(&mut self, control: Option<Piece<'a>>) -> bool {
+        let control = control.map_or(Vec::new(), |list| list.split(b','));
+        let mut parts = control.into_iter().zip(["unit", "fmt", "", ""]);
+        parts.len() == 2
+            && parts.all(|(mut part, by_position)| {
+                match (
+                    part.name_and_equals().map_or(by_position, Piece::code),
+                    part.code(),
+                ) {
+                    ("unit" | "fmt", "*") => true,
+                    ("unit", _) => (self.scalar(part).ok())
+                        .is_some_and(|unit| unit.expr.as_int() == Some(STANDARD_OUTPUT)),
+                    _ => false,
+                }
+            })
+    }
+
+    fn output_items(&mut self, items: &[Piece<'a>], record: &mut Record) -> Result<()> {
+        for &item in items {
+            let span = item.span();
+            if let Some(text) = literal(item) {
+                record.add_literal(&text);
+            } else if let Some((items, index, control)) = implied_do(item) {
+                if self.indices.len() > MAX_DEPTH / 8 {
+                    return Err(too_deep(span));
+                }
+                self.emit(record.write(span), span)?;
+                let (level, named) = self.index_range(index, &control, None)?;
+                self.indices.push(named);
+                let (body, done) = self.with_pending(|this| this.output_items(&items, record));
+                self.indices.pop();
+                done?;
+                let nest = self.nest(&Step::loops(&[level]), [body, record.write(span)].concat());
+                self.emit(nest, span)?;
+            } else {
+                let array = self.array(&expression::parse(item)?)?;
+                if !array.levels.is_empty() || record.values.len() > MAX_VALUES {
+                    self.emit(record.write(span), span)?;
+                }
+                record.add_value(array.element.clone());
+                if !array.levels.is_empty() {
+                    let nest = self.nest(&array.steps(), record.write(span));
+                    self.emit(nest, span)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A kernel can end its program only by failing an assertion.
+    pub(super) fn stop(&mut self, text: Piece<'a>) -> Block {
+        let (span, scopes) = (text.span(), &self.outline.scopes);
+        let place = self.map.locate(span);
+        let arguments = vec![
+            string(text.text(), span),
+            string(place.file, span),
+            Expr::int(place.line as u64, Type::I32, span),
+            string(scopes.all[scopes.unit(self.scope)].name, span),
+        ];
+        vec![evaluate("__assert_fail", arguments, Type::Void, span)]
+    }
+}

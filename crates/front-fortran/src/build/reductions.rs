@@ -1,0 +1,295 @@
+//! The intrinsics that reduce an array, whole or along one dimension.
+//!
+//! Each is a loop that only accumulates into a scalar, which analysis can share out. A location is
+//! found in two such passes: the extreme value, and then the first place that has it.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::BinaryOp::{
+    self, Add, And, BitAnd, BitOr, BitXor, Divide, Equal, Greater, Less, Max, Min, Multiply, Or,
+    Remainder,
+};
+use accc_ir::{Callee, Expr, ExprKind, Span, Stmt, Type};
+
+use super::Builder;
+use super::arrays::Array;
+use super::intrinsics::Call;
+use super::nests::{Level, Step, product};
+use super::values::{Scalar, Value, binary, call, like, select, wide_constant, wrong_type};
+use crate::outline::scopes::Category::{Complex, Integer, Logical, Real};
+
+/// The elements that go into one result.
+struct Source {
+    /// Only the levels that are reduced.
+    array: Array,
+    steps: Vec<Step>,
+    is_masked: bool,
+}
+
+/// Whether computing the value twice is sure to give the same bits, whatever is fused.
+fn is_exact(value: &Expr) -> bool {
+    !value.any(&|part| match part.kind {
+        ExprKind::Binary(..) => !part.ty.is_integer() && part.ty != Type::Bool,
+        ExprKind::Call { callee, .. } => !matches!(callee, Callee::Library("fabs" | "fabsf")),
+        _ => false,
+    })
+}
+
+fn position_of(dim: &Expr, rank: usize) -> Result<usize> {
+    let known = dim.as_int().or((rank == 1).then_some(1));
+    let known = known.ok_or_else(|| unsupported(dim.span, "a `dim` that is not constant"))?;
+    let position = usize::try_from(known - 1).ok().filter(|at| *at < rank);
+    position.ok_or_else(|| wrong_type(dim.span, "the array has no such dimension"))
+}
+
+impl<'a> Builder<'a, '_> {
+    /// The position of the dimension that `dim` names.
+    pub(super) fn dimension(&mut self, call: &Call<'_, 'a>, rank: usize) -> Result<Option<usize>> {
+        let dim = call.get("dim").map(|dim| self.integer(dim)).transpose()?;
+        dim.map(|dim| position_of(&dim, rank)).transpose()
+    }
+
+    pub(super) fn reduction(&mut self, call: &Call<'_, 'a>) -> Result<Array> {
+        let span = call.span;
+        let mut array = self.array(call.nth(0)?)?;
+        let is_located = call.name.ends_with("loc");
+        if is_located && !(array.inner.is_empty() && is_exact(&array.element.expr)) {
+            array = self.stored(array)?;
+        }
+        let (mut guard, mut dim) = (None, None);
+        // `sum(a, m)` leaves out `dim`, so only its type tells what the second argument is.
+        for argument in [call.get("dim"), call.get("mask")].into_iter().flatten() {
+            let given = self.array(argument)?;
+            match given.element.ty.category {
+                Logical => guard = Some(self.guard(&given, &array.levels)?),
+                _ if dim.is_some() || guard.is_some() => return Err(call.mismatch()),
+                _ => dim = Some(position_of(&given.element.expr, array.levels.len())?),
+            }
+        }
+        let mut kept = Vec::new();
+        if let Some(dim) = dim {
+            kept = std::mem::take(&mut array.levels);
+            array.levels.push(kept.remove(dim));
+        }
+        let mut steps = Step::loops(&array.levels);
+        let is_masked = guard.is_some();
+        steps.extend(guard.into_iter().flatten());
+        steps.push(Step::Run(array.inner.clone()));
+        let source = Source {
+            array,
+            steps,
+            is_masked,
+        };
+        if is_located && dim.is_none() {
+            let position = self.locate(call, &source)?;
+            let subscripts = subscripts_at(&position, &source.array.levels);
+            return self.vector(subscripts, call.result(Integer, 4)?, span);
+        }
+        self.computed(kept, |this| match is_located {
+            true => Ok(Value::new(
+                this.locate(call, &source)?,
+                call.result(Integer, 4)?,
+            )),
+            false => this.reduce(call, &source),
+        })
+    }
+
+    /// The array whose element is computed by the statements that `element` emits.
+    pub(super) fn computed(
+        &mut self,
+        levels: Vec<Level>,
+        element: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Array> {
+        let (inner, element) = self.with_pending(element);
+        Ok(Array {
+            levels,
+            inner,
+            element: element?,
+        })
+    }
+
+    /// A local that starts at `start` and takes in `term` throughout the nest.
+    pub(super) fn fold(
+        &mut self,
+        name: &str,
+        steps: &[Step],
+        op: BinaryOp,
+        [start, term]: [Expr; 2],
+    ) -> Result<Expr> {
+        let span = term.span;
+        let total = self.saved(name, Expr { span, ..start })?;
+        let update = Stmt::assign(total.clone(), binary(op, total.clone(), term));
+        let nest = self.nest(steps, vec![update]);
+        self.emit(nest, span)?;
+        Ok(total)
+    }
+
+    fn reduce(&mut self, call: &Call<'_, 'a>, source: &Source) -> Result<Value> {
+        let (element, span) = (source.array.element.clone(), call.span);
+        let ty = element.ty;
+        let (op, start, term, ty) = match (call.name, ty.category) {
+            ("sum", Integer | Real | Complex) => (Add, 0, element.expr, ty),
+            ("product", Integer | Real | Complex) => (Multiply, 1, element.expr, ty),
+            ("iall", Integer) => (BitAnd, -1, element.expr, ty),
+            ("iany", Integer) => (BitOr, 0, element.expr, ty),
+            ("iparity", Integer) => (BitXor, 0, element.expr, ty),
+            ("all", Logical) => (And, 1, element.condition(), ty),
+            ("any", Logical) => (Or, 0, element.condition(), ty),
+            ("parity", Logical) => (BitXor, 0, element.condition().convert(&ty.ir()), ty),
+            ("count", Logical) => {
+                let ty = call.result(Integer, 4)?;
+                (Add, 0, element.condition().convert(&ty.ir()), ty)
+            }
+            ("maxval" | "minval", Integer) => {
+                return Ok(Value::new(self.extreme(call, source)?, ty));
+            }
+            ("maxval" | "minval", Real) => {
+                let extreme = self.extreme(call, source)?;
+                let huge = Value::huge(ty, span).expr;
+                let of_none = match call.name {
+                    "maxval" => binary(BinaryOp::Subtract, like(&huge, 0), huge),
+                    _ => huge,
+                };
+                let has_any = self.has_any(source, span)?;
+                return Ok(Value::new(select(has_any, extreme, of_none), ty));
+            }
+            ("norm2", Real) => return self.norm(source),
+            _ => return Err(call.mismatch()),
+        };
+        let total = self.fold(call.name, &source.steps, op, [like(&term, start), term])?;
+        Ok(Value::new(total, ty))
+    }
+
+    fn has_any(&mut self, source: &Source, span: Span) -> Result<Expr> {
+        let truth = |value: bool| Expr::int(value, Type::Bool, span);
+        match source.is_masked {
+            true => self.fold("any", &source.steps, Or, [truth(false), truth(true)]),
+            false => Ok(binary(Greater, source.array.size(), wide_constant(0, span))),
+        }
+    }
+
+    fn extreme(&mut self, call: &Call<'_, 'a>, source: &Source) -> Result<Expr> {
+        let Value { expr, ty } = source.array.element.clone();
+        let (op, sign) = if call.name.starts_with("max") {
+            (Max, -1.0)
+        } else {
+            (Min, 1.0)
+        };
+        let start = match ty.category {
+            Real => Expr::new(ExprKind::Float(sign * f64::INFINITY), ty.ir(), call.span),
+            Integer => {
+                let least = -1_i128 << (8 * ty.kind - 1);
+                Expr::int(if op == Max { least } else { !least }, ty.ir(), call.span)
+            }
+            _ => return Err(call.mismatch()),
+        };
+        self.fold(call.name, &source.steps, op, [start, expr])
+    }
+
+    /// Scales by the largest element, so that no square overflows or vanishes.
+    fn norm(&mut self, source: &Source) -> Result<Value> {
+        let Value { expr, ty } = source.array.element.clone().repeatable(3)?;
+        let (zero, span) = (like(&expr, 0), expr.span);
+        let size = call("fabs", vec![expr.clone()], ty.ir())?;
+        let largest = self.fold("largest", &source.steps, Max, [zero.clone(), size])?;
+        let largest = binary(Min, largest, Value::huge(ty, span).expr);
+        let is_positive = binary(Greater, largest.clone(), zero.clone());
+        let scale = self.saved("scale", select(is_positive, largest, like(&expr, 1)))?;
+        let scaled = binary(Divide, expr, scale.clone());
+        let square = binary(Multiply, scaled.clone(), scaled);
+        let total = self.fold("norm2", &source.steps, Add, [zero, square])?;
+        let root = call("sqrt", vec![total], ty.ir())?;
+        Ok(Value::new(binary(Multiply, scale, root), ty))
+    }
+
+    /// Counts from 1 in array element order. It is 0 if nothing is found.
+    fn locate(&mut self, call: &Call<'_, 'a>, source: &Source) -> Result<Expr> {
+        let (element, span) = (source.array.element.clone(), call.span);
+        let is_back = match call.get("back") {
+            Some(back) => self.value(back, &[])?.condition(),
+            None => Expr::int(false, Type::Bool, span),
+        };
+        let wanted = match call.get("value") {
+            Some(value) => self.value(value, &[])?,
+            None => Value::new(self.extreme(call, source)?, element.ty),
+        };
+        let may_be_unordered = element.ty.category == Real && call.name != "findloc";
+        let common = element.ty.common(wanted.ty);
+        let is_wanted = binary(Equal, element.to(common), wanted.to(common));
+        // Places are ranked so that the least wins. Where all values are NaN, the first counts.
+        let constant = |value| wide_constant(value, span);
+        let size = self.saved("size", source.array.size())?;
+        let from_end = |position| {
+            let last = binary(BinaryOp::Subtract, size.clone(), constant(1));
+            binary(BinaryOp::Subtract, last, position)
+        };
+        let position = source.array.position();
+        let rank = select(
+            is_back.clone(),
+            from_end(position.clone()),
+            position.clone(),
+        );
+        let none = binary(Multiply, size.clone(), constant(2));
+        let otherwise = match may_be_unordered {
+            true => binary(Add, position, size.clone()),
+            false => none.clone(),
+        };
+        let term = select(is_wanted, rank, otherwise);
+        let best = self.fold(call.name, &source.steps, Min, [none.clone(), term])?;
+        let found = select(
+            binary(Less, best.clone(), size.clone()),
+            select(is_back, from_end(best.clone()), best.clone()),
+            binary(BinaryOp::Subtract, best.clone(), size.clone()),
+        );
+        let found = binary(Add, found, constant(1));
+        self.saved(
+            "place",
+            select(binary(Less, best, none), found, constant(0)),
+        )
+    }
+}
+
+/// The positions along each level of the element that has `position` others before it.
+pub fn positions_at(position: &Expr, levels: &[Level]) -> Vec<Expr> {
+    let span = position.span;
+    let divisor = |level: &Level| binary(Max, level.extent.clone(), wide_constant(1, span));
+    let along = |(at, level): (usize, &Level)| {
+        let rows = match at {
+            0 => position.clone(),
+            _ => binary(
+                Divide,
+                position.clone(),
+                product(levels[..at].iter().map(divisor), span),
+            ),
+        };
+        match at + 1 == levels.len() {
+            true => rows,
+            false => binary(Remainder, rows, divisor(level)),
+        }
+    };
+    levels.iter().enumerate().map(along).collect()
+}
+
+/// The subscripts of the element at a place that counts from 1, or zeros for the place 0.
+fn subscripts_at(place: &Expr, levels: &[Level]) -> Vec<Expr> {
+    let (zero, one) = (like(place, 0), like(place, 1));
+    let is_found = binary(Greater, place.clone(), zero.clone());
+    let position = binary(BinaryOp::Subtract, place.clone(), one.clone());
+    let subscript = |along| {
+        select(
+            is_found.clone(),
+            binary(Add, along, one.clone()),
+            zero.clone(),
+        )
+    };
+    positions_at(&position, levels)
+        .into_iter()
+        .map(subscript)
+        .collect()
+}
+
+impl Scalar {
+    pub const WIDE: Self = Self {
+        category: Integer,
+        kind: 8,
+    };
+}

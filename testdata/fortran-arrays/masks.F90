@@ -1,0 +1,4 @@
+! where and forall.
+
+#define BODY "masks.inc"
+#include "against_host.inc"

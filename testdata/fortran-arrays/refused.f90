@@ -1,0 +1,29 @@
+! What array syntax and the statements around it cannot do is refused by name.
+! flags: -std=legacy
+subroutine refused(a, m, order, n, k)
+  implicit none
+  integer :: n, k, i, j, order(2), m(n, n)
+  real :: a(n), s
+
+  !$acc kernels
+  a = sum(m, k)                                   ! error: a `dim` that is not constant
+  m = reshape(a, [n, n], order=order)             ! error: an `order` that is not constant
+  a = [((j, j=1, i), i=1, n)]                     ! error: items change in number
+  s = sum(transfer(1d0, s, 2))                    ! error: no `transfer` for these arguments
+  s = real(z'3f800000')                           ! error: no `real` for these arguments
+  s = erfc_scaled(s)                              ! error: `erfc_scaled`
+  forall (i=1:n)
+    forall (j=1:i) m(i, j) = m(j, i)              ! error: whose size varies with an index
+  end forall
+  print '(i4)', n                                 ! error: output other than `print *`
+  write (0, *) n                                  ! error: output other than `print *`
+  read *, s                                       ! error: a `read` statement
+  if (s > 0) goto 10                              ! error: a `go to` into a block
+  if (k > 0) then
+10  s = 0
+  end if
+  !$acc end kernels
+
+  !$acc update self(a(order))                     ! error: a vector subscript in a clause
+  !$acc enter data copyin(a(::2))                 ! error: a stride outside `update`
+end subroutine
