@@ -112,10 +112,11 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
     if source.language == Language::Fortran && session.options.cuda_fortran {
         job.refuse(&map, dialect::cuda_directive(map.text(), job.form()))?;
     }
+    let mut needed = Vec::new();
     if source.language.has_directives(map.text()) {
         let verdict = verdict.unwrap_or_else(|| job.judge())?;
         job.pass(&mut map, verdict, Job::judge)?;
-        job.translate(&map, object)
+        needed = job.translate(job.map(map.text().to_vec()), object)?;
     } else if source.language.may_use_api(map.text()) && session.options.mode != Mode::Check {
         // The calls act on the targets that objects carry, and this may be the only one.
         let host = session.new_folder()?.join("host.o");
@@ -133,10 +134,18 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
             Host::Compiled(host),
             Report::default(),
             object,
-        )
+        )?;
     } else {
         let compile = |job: &Job| job.compile_on_host(object, false);
-        job.pass(&mut map, compile(&job)?, compile)
+        job.pass(&mut map, compile(&job)?, compile)?;
+        // Stamps cannot join an object that is yet to be compiled at link time.
+        if session.options.starting_with(&["-flto"]).next().is_some() {
+            return Ok(());
+        }
+    }
+    match source.language {
+        Language::Fortran => job.publish(&map, &needed, object),
+        _ => Ok(()),
     }
 }
 
@@ -339,7 +348,8 @@ impl<'a> Job<'a> {
             .run(command.arg("-o").arg(folder.join("original.o")))
     }
 
-    fn translate(&self, map: &SourceMap, object: &Path) -> Result<()> {
+    /// Gives the stamps that the object needs.
+    fn translate(&self, mut map: SourceMap, object: &Path) -> Result<Vec<String>> {
         let options = &self.session.options;
         if let Some(flag) = options.starting_with(TYPE_CHANGING_FLAGS).next() {
             return Err(Error::new(format!(
@@ -351,23 +361,29 @@ impl<'a> Job<'a> {
         let mut report = Report::default();
         let parsed = match self.source.language {
             Language::C => {
-                accc_front_c::parse(map, &mut report).map(|(module, host)| (module, Host::C(host)))
+                accc_front_c::parse(&map, &mut report).map(|(module, host)| (module, Host::C(host)))
             }
-            Language::Fortran => accc_front_fortran::parse(map, self.form(), &mut report)
+            Language::Fortran => self
+                .with_setting(|setting| accc_front_fortran::parse(&mut map, setting, &mut report))
                 .map(|(module, host)| (module, Host::Fortran(host))),
             Language::Cxx | Language::Assembly => {
-                report.push(refuse_cxx(map));
+                report.push(refuse_cxx(&map));
                 None
             }
         };
         let Some((module, host)) = parsed.filter(|_| !report.has_errors()) else {
-            report::print(options, map, &report)?;
+            report::print(options, &map, &report)?;
             return Err(Error::internal(
                 "the front end failed and gave no reason",
                 "",
             ));
         };
-        self.generate(map, module, host, report, object)
+        let stamps = match &host {
+            Host::Fortran(host) => host.stamps.clone(),
+            _ => Vec::new(),
+        };
+        self.generate(&map, module, host, report, object)?;
+        Ok(stamps)
     }
 
     /// The passes after the front end.

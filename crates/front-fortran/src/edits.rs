@@ -154,7 +154,7 @@ fn passed_variables<'a>(outline: &Outline<'a>, scope: ScopeId<'a>) -> Vec<HostVa
         let is_data =
             matches!(
                 scopes.type_spec(&entity)?,
-                TypeSpec::Intrinsic(..) | TypeSpec::Derived
+                TypeSpec::Intrinsic(..) | TypeSpec::Derived(_)
             ) && !(symbol.is_parameter || symbol.is_intrinsic || symbol.unsupported.is_some());
         let is_passed = match symbol.dimensions {
             Some(dimensions) => dimensions.code() != "..",

@@ -6,6 +6,9 @@
 mod build;
 pub mod dialect;
 mod edits;
+#[allow(dead_code)]
+mod modules;
+#[allow(dead_code)]
 mod outline;
 mod overlap;
 mod splice;
@@ -18,12 +21,15 @@ use accc_ir::{Module, Notation};
 use accc_source::{Report, SourceMap};
 
 use build::Builder;
+use modules::Imports;
+pub use modules::summary::Export;
+pub use modules::{FindModule, ModuleFiles};
 use outline::Outline;
 use outline::flow::Flow;
 use outline::liveness::Liveness;
 pub use splice::Host;
 use splice::Names;
-use syntax::lines;
+use syntax::lines::{self, Line};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Form {
@@ -43,23 +49,87 @@ pub fn has_directives(text: &[u8]) -> bool {
     lines::first_directive(text).is_some()
 }
 
-/// Reads a file that gfortran accepts when it ignores directives. Gives none after errors.
-pub fn parse(map: &SourceMap, form: Form, report: &mut Report) -> Option<(Module, Host)> {
-    translate(map, form, report).unwrap_or_else(|fault| {
-        report.push(fault);
-        None
-    })
+/// The kinds of default integers, which logicals share, and of default reals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Kinds {
+    pub integer: u8,
+    pub real: u8,
 }
 
-fn translate(map: &SourceMap, form: Form, report: &mut Report) -> Result<Option<(Module, Host)>> {
-    let lines = lines::normalise(map.text(), form)?;
-    let outline = Outline::new(&lines, report);
+/// How a file is to be read.
+#[derive(Clone, Copy)]
+pub struct Setting<'f> {
+    pub form: Form,
+    pub kinds: Kinds,
+    pub find: FindModule<'f>,
+}
+
+/// Reads a file that gfortran accepts when it ignores directives. Gives none after errors.
+///
+/// The map gains the text of the modules that the file uses, into which spans may point.
+pub fn parse(map: &mut SourceMap, setting: Setting, report: &mut Report) -> Option<(Module, Host)> {
+    let lines = lines::normalise(map.text(), setting.form)
+        .map_err(|fault| report.push(fault))
+        .ok()?;
+    let mut imports = Imports::new(map, setting.kinds, setting.find);
+    // Only building tells which modules' sources are needed.
+    loop {
+        imports.complete(&lines);
+        let (mut attempt, mut wanted) = (Report::default(), Vec::new());
+        let parsed = translate(
+            &lines,
+            &imports,
+            map.text().len(),
+            setting,
+            &mut attempt,
+            &mut wanted,
+        );
+        if !imports.open_sources(wanted) {
+            (attempt.diagnostics.into_iter()).for_each(|diagnostic| report.push(diagnostic));
+            *map = imports.map;
+            return parsed.map_err(|fault| report.push(fault)).ok()?;
+        }
+    }
+}
+
+/// The file's modules, for the files that use them.
+pub fn exports(map: &SourceMap, setting: Setting) -> Vec<Export> {
+    let lines = lines::normalise(map.text(), setting.form).unwrap_or_default();
+    if !lines.iter().any(|line| {
+        ["module", "submodule"]
+            .iter()
+            .any(|word| line.code.starts_with(word))
+    }) {
+        return Vec::new();
+    }
+    let mut imports = Imports::new(map, setting.kinds, setting.find);
+    imports.complete(&lines);
+    imports.exports(&Outline::new(imports.lines(&lines), &mut Report::default()))
+}
+
+/// `length` is that of the file's own text. `wanted` gets the modules whose source was missed.
+fn translate(
+    lines: &[Line],
+    imports: &Imports,
+    length: usize,
+    Setting { form, .. }: Setting,
+    report: &mut Report,
+    _wanted: &mut Vec<String>,
+) -> Result<Option<(Module, Host)>> {
+    let map = &imports.map;
+    let outline = Outline::new(imports.lines(lines), report);
     if report.has_errors() {
         return Ok(None);
     }
     let regions = outline.regions()?;
     let Some(first) = regions.first() else {
-        return Ok(Some((Module::new(Notation::Fortran), Host::default())));
+        return Ok(Some((
+            Module::new(Notation::Fortran),
+            Host {
+                length,
+                ..Host::default()
+            },
+        )));
     };
     let flow = Flow::new(&outline, &regions);
     for region in &regions {
@@ -78,10 +148,13 @@ fn translate(map: &SourceMap, form: Form, report: &mut Report) -> Result<Option<
     if report.has_errors() {
         return Ok(None);
     }
-    let edits = edits::plan(&outline, &regions, &module, map, form);
+    let mut edits = edits::plan(&outline, &regions, &module, map, form);
+    edits.retain(|edit| edit.replaces.start < length);
     Ok(Some((
         module,
         Host {
+            stamps: Vec::new(),
+            length,
             form,
             edits,
             names,

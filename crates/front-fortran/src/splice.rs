@@ -94,7 +94,11 @@ pub struct Names {
 /// What it takes to splice the host code of a parsed file.
 #[derive(Debug, Default)]
 pub struct Host {
+    /// The symbols that stand for the versions of other files' procedures that device code holds.
+    pub stamps: Vec<String>,
     pub(crate) form: Form,
+    /// Of the file's own text, which that of other modules follows.
+    pub(crate) length: usize,
     /// In source order.
     pub(crate) edits: Vec<Edit>,
     /// For each construct.
@@ -105,7 +109,7 @@ pub struct Host {
 impl Host {
     /// The text for gfortran, in the form of the source. `calls` has one entry for each construct.
     pub fn splice(&self, map: &SourceMap, module: &Module, calls: &[StubCall]) -> Vec<u8> {
-        let source = map.text();
+        let source = &map.text()[..self.length];
         let mut copied = if source.starts_with(BYTE_ORDER_MARK) {
             BYTE_ORDER_MARK.len()
         } else {
@@ -245,7 +249,7 @@ fn escape(variables: &[HostVariable]) -> Vec<Vec<u8>> {
 }
 
 /// Says that the next line is the one that holds `offset`.
-fn marker(map: &SourceMap, offset: usize) -> Vec<u8> {
+pub fn marker(map: &SourceMap, offset: usize) -> Vec<u8> {
     let place = map.locate(Span::new(offset..offset));
     let file = place
         .file

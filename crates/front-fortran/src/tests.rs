@@ -3,9 +3,17 @@ use accc_ir::{ConstructKind, Origin, StubCall, Type};
 use super::*;
 
 fn run(source: &str, form: Form) -> (SourceMap, Option<(Module, Host)>, Report) {
-    let map = SourceMap::new("t.f90", source.into());
+    let mut map = SourceMap::new("t.f90", source.into());
+    let setting = Setting {
+        form,
+        kinds: Kinds {
+            integer: 4,
+            real: 4,
+        },
+        find: &|_| None,
+    };
     let mut report = Report::default();
-    let parsed = parse(&map, form, &mut report);
+    let parsed = parse(&mut map, setting, &mut report);
     assert_eq!(parsed.is_none(), report.has_errors(), "{source}");
     (map, parsed, report)
 }

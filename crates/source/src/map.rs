@@ -28,29 +28,42 @@ pub struct SourceMap {
 
 impl SourceMap {
     pub fn new(path: &str, text: Vec<u8>) -> Self {
-        let mut line_starts = Vec::new();
-        let mut markers = vec![Marker {
-            next_text_line: 0,
-            file: path.to_owned(),
-            line: 1,
-        }];
-        let mut offset = 0;
-        for line in text.split_inclusive(|&byte| byte == b'\n') {
-            line_starts.push(offset);
-            offset += line.len() as u32;
+        let mut map = Self {
+            path: path.to_owned(),
+            text,
+            line_starts: Vec::new(),
+            markers: vec![Marker {
+                next_text_line: 0,
+                file: path.to_owned(),
+                line: 1,
+            }],
+        };
+        map.index_from(0);
+        map
+    }
+
+    /// Adds text from elsewhere, which starts with a line marker, and gives its offset.
+    pub fn append(&mut self, text: &[u8]) -> usize {
+        if !self.text.ends_with(b"\n") {
+            self.text.push(b'\n');
+        }
+        let offset = self.text.len();
+        self.text.extend(text);
+        self.index_from(offset);
+        offset
+    }
+
+    fn index_from(&mut self, mut offset: usize) {
+        for line in self.text[offset..].split_inclusive(|&byte| byte == b'\n') {
+            self.line_starts.push(offset as u32);
+            offset += line.len();
             if let Some((number, file)) = parse_marker(line) {
-                markers.push(Marker {
-                    next_text_line: line_starts.len(),
+                self.markers.push(Marker {
+                    next_text_line: self.line_starts.len(),
                     file,
                     line: number,
                 });
             }
-        }
-        Self {
-            path: path.to_owned(),
-            text,
-            line_starts,
-            markers,
         }
     }
 

@@ -1,11 +1,10 @@
 //! The steps that only Fortran needs before its front end and gfortran can read it.
 
 mod include;
+mod modules;
 mod repair;
 
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 
 use accc_front_fortran::Form;
 use accc_front_fortran::dialect::Conditional;
@@ -42,8 +41,7 @@ impl Job<'_> {
 
     pub fn expand_fortran(&self, text: Vec<u8>) -> Result<Expanded> {
         let (options, form) = (&self.session.options, self.form());
-        let named = (options.starting_with(&["-I"]))
-            .map(|flag| Path::new(OsStr::from_bytes(&flag.as_bytes()[2..])));
+        let named = self.folders(&["-I"]);
         let folders: Vec<_> = [self.source.folder()].into_iter().chain(named).collect();
         let (mut has_hidden_code, mut bytes) = (false, 0);
         let text = include::expand(&self.source.path, text, &folders, &mut |text| {

@@ -130,7 +130,7 @@ impl<'a> Builder<'a, '_> {
             },
             Meaning::Constant(_) => Err(not_a_variable(name, span)),
             Meaning::Unseen(place) => Err(unsupported(span, format!("`{name}`, which may come from {place},"))
-                .with_note("accc sees only the declarations in this file; `use …, only:` tells it which names a module gives")),
+                .with_note("accc cannot read its declarations; `use …, only:` tells it which names a module gives")),
         }
     }
 

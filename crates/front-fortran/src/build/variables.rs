@@ -73,7 +73,7 @@ impl<'a> Builder<'a, '_> {
                 return Scalar::new(category, kind, span);
             }
             Some(TypeSpec::Character) => "character",
-            Some(TypeSpec::Derived | TypeSpec::Polymorphic) => "derived-type",
+            Some(TypeSpec::Derived(_) | TypeSpec::Polymorphic(_)) => "derived-type",
             None => {
                 return Err(Diagnostic::error(
                     "undeclared",

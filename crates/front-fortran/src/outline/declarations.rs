@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use super::libraries::Library;
 use super::scopes::{
-    Category, KindSpec, Meaning, Scope, ScopeId, ScopeKind, Scopes, Source, Symbol, TypeSpec, Use,
+    Category, Definition, KindSpec, Meaning, Residence, Scope, ScopeId, ScopeKind, Scopes, Source,
+    Symbol, TypeSpec, Use,
 };
 use crate::syntax::piece::Piece;
 
@@ -35,6 +36,11 @@ impl<'a> Scope<'a> {
 
     pub fn declare_unsupported(&mut self, name: Piece<'a>, what: &'static str) {
         self.declare(name).unsupported = Some(what);
+    }
+
+    pub fn define(&mut self, name: Piece<'a>, what: &'static str, definition: Definition<'a>) {
+        let symbol = self.declare(name);
+        (symbol.unsupported, symbol.definition) = (Some(what), Some(definition));
     }
 }
 
@@ -73,11 +79,35 @@ fn type_spec<'a>(text: &mut Piece<'a>) -> Option<TypeSpec<'a>> {
         "double complex" => TypeSpec::Intrinsic(Category::Complex, KindSpec::Known(8)),
         "byte" => TypeSpec::Intrinsic(Category::Integer, KindSpec::Known(1)),
         "character" => TypeSpec::Character,
-        "type" if selector?.code() != "*" => TypeSpec::Derived,
-        _ => selector.map(|_| TypeSpec::Polymorphic)?,
+        "type" if selector?.code() != "*" => TypeSpec::Derived(selector?.code()),
+        _ => TypeSpec::Polymorphic(selector?.code()),
     };
     *text = rest;
     Some(spec)
+}
+
+/// The length in `character(len=4)` or `character*4`.
+fn character_length(mut text: Piece<'_>) -> Option<Piece<'_>> {
+    text.keyword("character").then_some(())?;
+    star_length(&mut text).or_else(|| {
+        let mut selectors = text.group()?.split(b',').into_iter().enumerate();
+        selectors.find_map(|(position, mut selector)| {
+            let keyword = selector.name_and_equals();
+            keyword
+                .map_or(position == 0, |keyword| keyword.code() == "len")
+                .then_some(selector)
+        })
+    })
+}
+
+/// `*4` or `*(n)`.
+fn star_length<'a>(text: &mut Piece<'a>) -> Option<Piece<'a>> {
+    text.eat("*").then_some(())?;
+    let whole = *text;
+    text.group().or_else(|| {
+        text.number()?;
+        Some(whole.slice(0..whole.code().len() - text.code().len()))
+    })
 }
 
 /// The name and the scope that a `subroutine` or `function` statement opens.
@@ -90,20 +120,25 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
         "non_recursive",
         "module",
     ];
-    let mut result_type = None;
+    let (mut result_type, mut prefixes) = (None, Vec::new());
     let keyword = loop {
         if let Some(keyword) = text.any_keyword(&["subroutine", "function"]) {
             break keyword;
-        } else if text.any_keyword(PREFIXES).is_none() {
+        } else if let Some(prefix) = text.any_keyword(PREFIXES) {
+            prefixes.push(prefix);
+        } else {
             result_type = Some(type_spec(&mut text)?);
         }
     };
     let name = text.name()?;
     let mut scope = Scope {
         name: name.code(),
+        is_elemental: prefixes.contains(&"elemental"),
+        has_other_symbol: prefixes.contains(&"module"),
         ..Scope::default()
     };
     for mut dummy in text.group().iter().flat_map(|list| list.split(b',')) {
+        scope.members.push(dummy.code());
         if let Some(dummy) = dummy.name() {
             scope.declare(dummy).is_shared = true;
         }
@@ -113,10 +148,9 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
         if suffix.code() == "result" {
             result = argument.name();
         }
+        scope.has_other_symbol |= suffix.code() == "bind";
     }
-    if result.is_none_or(|result| result.code() != name.code()) {
-        scope.declare_unsupported(name, "procedure");
-    }
+    scope.result = result.map(Piece::code);
     if let Some(result) = result {
         let symbol = scope.declare(result);
         (symbol.ty, symbol.is_shared) = (result_type, true);
@@ -149,8 +183,11 @@ pub fn specification<'a>(scopes: &mut Scopes<'a>, id: ScopeId<'a>, mut text: Pie
         "end enum",
     ];
     let scope = &mut scopes.all[id];
+    let length = character_length(text);
     if let Some(ty) = type_spec(&mut text) {
-        declaration(scope, Some(ty), attributes(&mut text), text);
+        let mut attributes = attributes(&mut text);
+        attributes.push(("len", length));
+        declaration(scope, Some(ty), attributes, text);
         return true;
     }
     if let Some(attribute) = text.any_keyword(ATTRIBUTES) {
@@ -171,7 +208,9 @@ pub fn specification<'a>(scopes: &mut Scopes<'a>, id: ScopeId<'a>, mut text: Pie
         "common" => common(scope, text),
         "equivalence" => equivalence(scope, text),
         "data" | "namelist" | "volatile" | "asynchronous" | "bind" => read_unseen(scopes, id, text),
-        "procedure" | "enumerator" => {
+        "enum" => scope.last_enumerator = None,
+        "enumerator" => enumerators(scope, text),
+        "procedure" => {
             text.group();
             let mut attributes = attributes(&mut text);
             attributes.push((keyword, None));
@@ -187,10 +226,27 @@ pub fn specification<'a>(scopes: &mut Scopes<'a>, id: ScopeId<'a>, mut text: Pie
     true
 }
 
-/// An attribute's keyword and what it has in parentheses.
-type Attribute<'a> = (&'a str, Option<Piece<'a>>);
+fn enumerators<'a>(scope: &mut Scope<'a>, mut list: Piece<'a>) {
+    list.eat("::");
+    for mut item in list.split(b',') {
+        let Some(name) = item.name() else { continue };
+        let (base, offset) = match scope.last_enumerator {
+            _ if item.equals() => (Some(item), 0),
+            Some((base, offset)) => (base, offset + 1),
+            None => (None, 0),
+        };
+        scope.last_enumerator = Some((base, offset));
+        let symbol = scope.declare(name);
+        symbol.ty = Some(TypeSpec::Intrinsic(Category::Integer, KindSpec::Known(4)));
+        symbol.is_parameter = true;
+        symbol.definition = Some(Definition::Enumerator(base, offset));
+    }
+}
 
-fn attributes<'a>(text: &mut Piece<'a>) -> Vec<Attribute<'a>> {
+/// An attribute's keyword and what it has in parentheses.
+pub type Attribute<'a> = (&'a str, Option<Piece<'a>>);
+
+pub fn attributes<'a>(text: &mut Piece<'a>) -> Vec<Attribute<'a>> {
     let mut found = Vec::new();
     while text.code().contains("::") && text.eat(",") {
         let Some(name) = text.name() else { break };
@@ -226,6 +282,9 @@ fn declaration<'a>(
     list.eat("::");
     while !list.is_empty() {
         if let Some(name) = list.name() {
+            if scope.kind == ScopeKind::Type {
+                scope.members.push(name.code());
+            }
             let symbol = scope.declare(name);
             symbol.ty = ty.or(symbol.ty);
             attributes
@@ -251,8 +310,10 @@ fn entity<'a>(symbol: &mut Symbol<'a>, list: &mut Piece<'a>) {
     if list.enclosed('[').is_some() {
         symbol.unsupported = Some("coarray");
     }
-    if list.eat("*") && list.number().is_some() && !matches!(symbol.ty, Some(TypeSpec::Character)) {
-        symbol.unsupported = Some("variable with a length of its own");
+    match (star_length(list), symbol.ty) {
+        (None, _) => {}
+        (length, Some(TypeSpec::Character)) => symbol.length = length,
+        _ => symbol.unsupported = Some("variable with a length of its own"),
     }
     if list.equals() {
         symbol.value = Some({ *list }.until(b',').unwrap_or(*list));
@@ -275,12 +336,28 @@ fn apply<'a>(symbol: &mut Symbol<'a>, (attribute, argument): Attribute<'a>) {
         "target" => symbol.is_target = true,
         "common" | "volatile" | "asynchronous" | "bind" => symbol.is_shared = true,
         "codimension" => symbol.unsupported = Some("coarray"),
-        "enumerator" => symbol.unsupported = Some("enumerator"),
+        "len" => symbol.length = argument,
+        "value" => symbol.is_value = true,
+        // These four come only from the text that stands for a module file.
+        "origin" => symbol.origin = argument.and_then(origin),
+        "create" => symbol.residence = Some(Residence::Create),
+        "copyin" => symbol.residence = Some(Residence::CopyIn),
+        "equivalence" => symbol.unsupported = Some("equivalenced variable"),
         "external" | "procedure" => symbol.unsupported = Some("procedure"),
-        "optional" => symbol.unsupported = Some("optional argument"),
-        "pointer" => symbol.unsupported = Some("pointer"),
+        "optional" => {
+            symbol.is_optional = true;
+            symbol.unsupported = Some("optional argument")
+        }
+        "pointer" => {
+            symbol.is_pointer = true;
+            symbol.unsupported.get_or_insert("pointer");
+        }
         _ => {}
     }
+}
+
+pub fn origin(mut names: Piece<'_>) -> Option<(&str, &str)> {
+    Some((names.until(b',')?.code(), names.code()))
 }
 
 fn use_statement<'a>(scopes: &mut Scopes<'a>, id: ScopeId<'a>, mut text: Piece<'a>) {
@@ -303,9 +380,9 @@ fn use_statement<'a>(scopes: &mut Scopes<'a>, id: ScopeId<'a>, mut text: Piece<'
             item.is_empty().then_some((local.code(), remote.code()))
         });
     let module = match (scopes.modules.get(name), Library::named(name)) {
-        (Some(&module), _) if !is_intrinsic => Source::ThisFile(module),
+        (Some(&module), _) if !is_intrinsic => Source::Read(module),
         (_, Some(library)) => Source::Library(library),
-        _ => Source::OtherFile,
+        _ => Source::Unread,
     };
     scopes.all[id].uses.push(Use {
         name,
@@ -372,7 +449,21 @@ fn access<'a>(scope: &mut Scope<'a>, is_public: bool, mut list: Piece<'a>) {
 
 fn common<'a>(scope: &mut Scope<'a>, list: Piece<'a>) {
     // Block names and lists of members alternate between the slashes.
-    for members in list.split(b'/').into_iter().step_by(2) {
+    let mut block = "";
+    for (position, members) in list.split(b'/').into_iter().enumerate() {
+        if position % 2 == 1 {
+            block = members.code();
+            continue;
+        }
+        let names = members
+            .split(b',')
+            .into_iter()
+            .filter_map(|mut member| member.name());
+        scope
+            .commons
+            .entry(block)
+            .or_default()
+            .extend(names.map(Piece::code));
         declaration(scope, None, vec![("common", None)], members);
     }
 }

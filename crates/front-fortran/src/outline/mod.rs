@@ -4,20 +4,22 @@
 //! understood becomes a statement that may read every name in it.
 
 mod declarations;
+pub mod definitions;
 pub mod flow;
 mod libraries;
 pub mod liveness;
 pub mod regions;
 pub mod scopes;
 
-use accc_directive::Directive;
+use accc_directive::{Directive, Kind};
 use accc_ir::Notation;
 use accc_source::Report;
 
 use crate::syntax::lines::{Line, LineKind};
 use crate::syntax::piece::Piece;
 use crate::syntax::statement::{self, Form};
-use scopes::{Meaning, Scope, ScopeId, ScopeKind, Scopes};
+use definitions::OpenInterface;
+use scopes::{Definition, Meaning, Scope, ScopeId, ScopeKind, Scopes};
 
 #[derive(Debug)]
 pub struct Statement<'a> {
@@ -51,22 +53,46 @@ impl Statement<'_> {
 pub struct Outline<'a> {
     pub statements: Vec<Statement<'a>>,
     pub scopes: Scopes<'a>,
+    /// The first statement of the file itself. Those before it come from the modules that it uses.
+    pub own_start: usize,
+    /// The parents of submodules whose source is not at hand.
+    pub missing_sources: Vec<String>,
+}
+
+/// The lines to outline, in the order in which they build on each other.
+#[derive(Clone, Copy, Default)]
+pub struct Lines<'a> {
+    /// The declarations in module files.
+    pub interfaces: &'a [Line],
+    /// The source of other files' modules.
+    pub summaries: &'a [Line],
+    pub own: &'a [Line],
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(lines: &'a [Line], report: &mut Report) -> Self {
+    pub fn new(lines: Lines<'a>, report: &mut Report) -> Self {
         let mut walk = Walk::default();
-        for line in lines {
-            walk.line(line, report);
-        }
-        while !walk.units.is_empty() {
-            walk.close_unit(lines.len() - 1);
+        for (lines, is_usable, is_source) in [
+            (lines.interfaces, true, false),
+            (lines.summaries, false, true),
+            (lines.own, true, true),
+        ] {
+            (walk.is_usable, walk.is_source) = (is_usable, is_source);
+            walk.outline.own_start = walk.outline.statements.len();
+            for line in lines {
+                walk.line(line, report);
+            }
+            while !walk.units.is_empty() {
+                walk.close_unit(walk.outline.statements.len() - 1);
+            }
         }
         walk.outline
     }
-}
 
-const SUBMODULE_PARENT: &str = "the submodule's parent";
+    pub fn is_own(&self, scope: ScopeId<'a>) -> bool {
+        self.scopes.all[scope].statements.start >= self.own_start
+    }
+}
 
 /// A program unit or procedure whose `end` is yet to come.
 struct OpenUnit<'a> {
@@ -88,8 +114,11 @@ struct Walk<'a> {
     outline: Outline<'a>,
     units: Vec<OpenUnit<'a>>,
     constructs: Vec<OpenConstruct<'a>>,
-    interface_depth: usize,
-    in_type_definition: bool,
+    interfaces: Vec<OpenInterface>,
+    type_definition: Option<definitions::OpenType<'a>>,
+    /// Whether a module read now is what `use` finds, and whether it is that module's source.
+    is_usable: bool,
+    is_source: bool,
 }
 
 impl<'a> Walk<'a> {
@@ -125,8 +154,8 @@ impl<'a> Walk<'a> {
             .constructs
             .last()
             .and_then(|open| open.branches.last().copied());
-        let is_between = self.interface_depth > 0
-            || self.in_type_definition
+        let is_between = !self.interfaces.is_empty()
+            || self.type_definition.is_some()
             || self.units.last().is_some_and(|unit| unit.has_contains);
         let scope = self.scope().filter(|_| !is_between);
         let statement = Statement {
@@ -140,6 +169,10 @@ impl<'a> Walk<'a> {
             next_branch: index,
             end: index,
         };
+        if let Some(routine) = statement.directive().filter(|it| it.kind == Kind::Routine) {
+            self.routine_directive(routine, text)
+                .unwrap_or_else(|fault| report.push(fault));
+        }
         self.note_mentions(&statement);
         self.outline.statements.push(statement);
         self.nest(index);
@@ -185,54 +218,6 @@ impl<'a> Walk<'a> {
         statement::executable(text)
     }
 
-    /// Passes over interface blocks and type definitions, whose declarations are their own.
-    fn nested_definition(&mut self, mut text: Piece<'a>) -> bool {
-        if self.in_type_definition {
-            self.in_type_definition = !text.keyword("end type");
-            return true;
-        }
-        if self.interface_depth == 0 {
-            return false;
-        }
-        if text.keyword("end interface") {
-            self.interface_depth -= 1;
-        } else if text
-            .any_keyword(&["interface", "abstract interface"])
-            .is_some()
-        {
-            self.interface_depth += 1;
-        } else if self.interface_depth == 1
-            && let (Some((name, _)), Some(scope)) =
-                (declarations::procedure_heading(text), self.scope())
-        {
-            self.outline.scopes.all[scope].declare_unsupported(name, "procedure");
-        }
-        true
-    }
-
-    fn open_definition(&mut self, mut text: Piece<'a>, scope: ScopeId<'a>) -> bool {
-        let scope = &mut self.outline.scopes.all[scope];
-        match text.any_keyword(&["interface", "abstract interface", "type"]) {
-            Some("type") if !text.code().starts_with('(') => {
-                self.in_type_definition = true;
-                if text.until(b':').is_some() {
-                    text.eat(":");
-                }
-                text.name()
-                    .into_iter()
-                    .for_each(|name| scope.declare_unsupported(name, "derived type"));
-            }
-            Some("type") | None => return false,
-            Some(_) => {
-                self.interface_depth = 1;
-                if let Some(name) = text.name().filter(|_| text.is_empty()) {
-                    scope.declare_unsupported(name, "procedure");
-                }
-            }
-        }
-        true
-    }
-
     /// `f(x) = …` before the first executable statement defines a function, unless `f` is an array.
     fn statement_function(&mut self, form: &Form<'a>, scope: ScopeId<'a>) -> bool {
         let (&Form::Assignment { mut target, value }, Some(unit)) = (form, self.units.last())
@@ -256,7 +241,11 @@ impl<'a> Walk<'a> {
         if matches!(meaning, Meaning::Unseen(_)) {
             return false;
         }
-        scopes.all[scope].declare_unsupported(name, "statement function");
+        let definition = Definition::StatementFunction {
+            dummies: arguments,
+            value,
+        };
+        scopes.all[scope].define(name, "statement function", definition);
         true
     }
 
@@ -293,40 +282,13 @@ impl<'a> Walk<'a> {
             return true;
         }
         match self.units.last_mut() {
-            Some(unit) if text.code() == "contains" => unit.has_contains = true,
+            Some(unit) if text.code() == "contains" => {
+                unit.has_contains = true;
+                self.outline.scopes.all[unit.scope].body_end = self.outline.statements.len();
+            }
             Some(unit) if !unit.has_contains => return false,
             _ => return self.heading(text),
         }
-        true
-    }
-
-    fn heading(&mut self, mut text: Piece<'a>) -> bool {
-        if let Some((name, scope)) = declarations::procedure_heading(text) {
-            if let Some(parent) = self.scope() {
-                self.outline.scopes.all[parent].declare_unsupported(name, "procedure");
-            }
-            self.open_unit(scope);
-            return true;
-        }
-        let keywords: &[_] = match self.units.is_empty() {
-            true => &["module", "submodule", "program", "block data"],
-            false => &["module procedure"],
-        };
-        let (kind, hidden) = match text.any_keyword(keywords) {
-            Some("program") => (ScopeKind::Program, None),
-            Some("submodule") => (ScopeKind::Module, Some(SUBMODULE_PARENT)),
-            Some("module procedure") => (ScopeKind::Procedure, Some("the procedure's interface")),
-            Some(_) => (ScopeKind::Module, None),
-            None => return false,
-        };
-        text.group();
-        let name = text.name().map_or("", Piece::code);
-        self.open_unit(Scope {
-            kind,
-            name,
-            hidden,
-            ..Scope::default()
-        });
         true
     }
 
@@ -341,7 +303,7 @@ impl<'a> Walk<'a> {
     fn open_unit(&mut self, scope: Scope<'a>) -> ScopeId<'a> {
         let start = self.outline.statements.len();
         let scope = Scope {
-            parent: self.scope(),
+            parent: scope.parent.or(self.scope()),
             statements: start..start,
             ..scope
         };
@@ -363,8 +325,8 @@ impl<'a> Walk<'a> {
         let scope = &mut self.outline.scopes.all[unit.scope];
         scope.statements.end = end;
         scope.has_unknown_flow |= is_unbalanced;
-        if scope.kind == ScopeKind::Module && scope.hidden != Some(SUBMODULE_PARENT) {
-            self.outline.scopes.modules.insert(scope.name, unit.scope);
+        if !unit.has_contains {
+            scope.body_end = end;
         }
     }
 
@@ -382,8 +344,11 @@ impl<'a> Walk<'a> {
         match statement.form {
             Form::If(_) | Form::Select(_) => self.constructs.push(open(None, scope)),
             Form::Do { last_label, .. } => self.constructs.push(open(last_label, scope)),
-            Form::Scoped { associations, .. } => {
-                let inner = self.construct_scope(scope, associations);
+            Form::Scoped {
+                keyword,
+                associations,
+            } => {
+                let inner = self.construct_scope(scope, keyword, associations);
                 self.constructs.push(open(None, inner));
             }
             Form::Else(_) | Form::Case(_) => {
@@ -408,10 +373,12 @@ impl<'a> Walk<'a> {
     fn construct_scope(
         &mut self,
         parent: ScopeId<'a>,
+        keyword: &str,
         associations: Option<Piece<'a>>,
     ) -> ScopeId<'a> {
         let mut scope = Scope {
             kind: ScopeKind::Construct,
+            statements: self.outline.statements.len() - 1..self.outline.statements.len(),
             parent: Some(parent),
             ..Scope::default()
         };
@@ -419,10 +386,15 @@ impl<'a> Walk<'a> {
         let unit = scopes.unit(parent);
         for mut association in associations.iter().flat_map(|list| list.split(b',')) {
             scopes.all[unit].read_unseen.extend(association.names());
-            association
-                .name()
-                .into_iter()
-                .for_each(|name| scope.declare_unsupported(name, "associate name"));
+            match association.name() {
+                Some(name) if keyword == "associate" && association.eat("=>") => {
+                    scope.define(name, "associate name", Definition::Selector(association))
+                }
+                Some(name) => {
+                    scope.declare_unsupported(name, "`select type` or `select rank` name")
+                }
+                None => {}
+            }
         }
         scopes.all.add(scope)
     }

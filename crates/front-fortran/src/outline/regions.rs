@@ -56,7 +56,7 @@ impl<'a> Outline<'a> {
     pub fn regions(&'a self) -> Result<Vec<Region<'a>>> {
         let mut regions: Vec<Region> = Vec::new();
         let mut open_data: Vec<usize> = Vec::new();
-        let mut next = 0;
+        let mut next = self.own_start;
         while let Some(statement) = self.statements.get(next) {
             let first = next;
             next += 1;

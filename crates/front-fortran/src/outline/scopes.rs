@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use accc_ir::{Arena, Id};
+use accc_ir::{Arena, Id, RoutineLevel};
 use accc_source::Span;
 
 use super::libraries::Library;
@@ -21,16 +21,36 @@ pub enum ScopeKind {
     Procedure,
     /// `block`, `associate` and their kin.
     Construct,
+    /// A derived type, whose symbols are its components and bindings.
+    Type,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Scope<'a> {
     pub kind: ScopeKind,
     pub name: &'a str,
     pub parent: Option<ScopeId<'a>>,
     /// Its statements, with those of the procedures that it contains.
     pub statements: Range<usize>,
+    /// Its `contains` or its `end`.
+    pub body_end: usize,
     pub symbols: HashMap<&'a str, Symbol<'a>>,
+    /// A procedure's dummy arguments or a type's components, in order.
+    pub members: Vec<&'a str>,
+    /// The component that holds a type's parent.
+    pub extends: Option<&'a str>,
+    /// A function's result variable.
+    pub result: Option<&'a str>,
+    pub is_elemental: bool,
+    /// A procedure with `bind(c)`, or whose body may stand in a submodule.
+    pub has_other_symbol: bool,
+    pub routine: Option<RoutineLevel>,
+    /// What `routine(name)` says of other procedures.
+    pub named_routines: HashMap<&'a str, RoutineLevel>,
+    /// The specific procedures of each generic name, `operator(+)` and `assignment(=)`.
+    pub generics: HashMap<String, Vec<&'a str>>,
+    pub commons: HashMap<&'a str, Vec<&'a str>>,
+    pub last_enumerator: Option<(Option<Piece<'a>>, u32)>,
     pub uses: Vec<Use<'a>>,
     /// Why it may declare names that accc cannot see.
     pub hidden: Option<&'static str>,
@@ -59,8 +79,47 @@ pub enum Category {
 pub enum TypeSpec<'a> {
     Intrinsic(Category, KindSpec<'a>),
     Character,
-    Derived,
-    Polymorphic,
+    Derived(&'a str),
+    /// With the declared type, or `*`.
+    Polymorphic(&'a str),
+}
+
+/// What stands behind a name that is no variable.
+#[derive(Clone, Copy, Debug)]
+pub enum Definition<'a> {
+    Procedure(ScopeId<'a>),
+    Interface(ScopeId<'a>),
+    Generic,
+    Type(ScopeId<'a>),
+    /// A type-bound procedure.
+    Binding {
+        procedure: &'a str,
+        passed: Passed<'a>,
+        is_final: bool,
+    },
+    /// Of an `associate` name.
+    Selector(Piece<'a>),
+    StatementFunction {
+        dummies: Piece<'a>,
+        value: Piece<'a>,
+    },
+    /// So many after the last enumerator with a value, or after zero.
+    Enumerator(Option<Piece<'a>>, u32),
+}
+
+/// Which dummy argument of a type-bound procedure gets the object.
+#[derive(Clone, Copy, Debug)]
+pub enum Passed<'a> {
+    Nothing,
+    First,
+    Named(&'a str),
+}
+
+/// What a module's `declare` does for a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Residence {
+    Create,
+    CopyIn,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +137,12 @@ pub struct Symbol<'a> {
     pub dimensions: Option<Piece<'a>>,
     pub value: Option<Piece<'a>>,
     pub is_parameter: bool,
+    /// A character variable's, as written.
+    pub length: Option<Piece<'a>>,
     pub is_allocatable: bool,
+    pub is_pointer: bool,
+    pub is_optional: bool,
+    pub is_value: bool,
     pub is_contiguous: bool,
     pub is_target: bool,
     pub is_read_only: bool,
@@ -86,11 +150,15 @@ pub struct Symbol<'a> {
     pub is_saved: bool,
     /// A dummy argument, a result or in a common block: other procedures see its value.
     pub is_shared: bool,
-    /// What it is, where directives cannot reach such a thing: "pointer", "procedure".
+    pub definition: Option<Definition<'a>>,
+    pub residence: Option<Residence>,
+    /// The module that declares it and its name there, where a module file only repeats it.
+    pub origin: Option<(&'a str, &'a str)>,
+    /// What it is, where it cannot serve as a variable: "coarray", "procedure".
     pub unsupported: Option<&'static str>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Use<'a> {
     pub name: &'a str,
     pub module: Source<'a>,
@@ -101,9 +169,9 @@ pub struct Use<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Source<'a> {
-    ThisFile(ScopeId<'a>),
+    Read(ScopeId<'a>),
     Library(&'static Library),
-    OtherFile,
+    Unread,
 }
 
 /// A symbol, under the name and in the scope of its declaration.
@@ -114,11 +182,19 @@ pub struct Entity<'a> {
     pub symbol: Symbol<'a>,
 }
 
-pub type EntityKey<'a> = (ScopeId<'a>, &'a str);
+/// Tells entities apart. A module's are the same whether seen in its source or in module files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum EntityKey<'a> {
+    Local(ScopeId<'a>, &'a str),
+    Module(&'a str, &'a str),
+}
 
 impl<'a> Entity<'a> {
     pub fn key(&self) -> EntityKey<'a> {
-        (self.scope, self.name)
+        match self.symbol.origin {
+            Some((module, name)) => EntityKey::Module(module, name),
+            None => EntityKey::Local(self.scope, self.name),
+        }
     }
 }
 
@@ -136,7 +212,14 @@ pub enum Meaning<'a> {
 #[derive(Debug, Default)]
 pub struct Scopes<'a> {
     pub all: Arena<Scope<'a>>,
+    /// What `use` finds.
     pub modules: HashMap<&'a str, ScopeId<'a>>,
+    /// The modules whose source is at hand, and submodules as `ancestor@name`.
+    pub sources: HashMap<String, ScopeId<'a>>,
+    /// The file's procedures that stand in no other unit.
+    pub externals: HashMap<&'a str, ScopeId<'a>>,
+    /// What `routine(name)` says between program units.
+    pub named_routines: HashMap<&'a str, RoutineLevel>,
 }
 
 impl<'a> Scopes<'a> {
@@ -189,20 +272,64 @@ impl<'a> Scopes<'a> {
         })
     }
 
+    /// A name that this very scope declares.
+    pub fn own(&self, id: ScopeId<'a>, name: &str) -> Option<Entity<'a>> {
+        let scope = &self.all[id];
+        let (&name, &(mut symbol)) = scope.symbols.get_key_value(name)?;
+        if scope.kind == ScopeKind::Module && scope.parent.is_none() {
+            symbol.origin.get_or_insert((scope.name, name));
+        }
+        Some(Entity {
+            scope: id,
+            name,
+            symbol,
+        })
+    }
+
+    pub fn is_public(&self, module: ScopeId<'a>, name: &str) -> bool {
+        let module = &self.all[module];
+        let listed = module.is_public.get(name).copied();
+        listed.unwrap_or(!module.private_by_default)
+    }
+
+    /// The specific procedures that the scope may know by any of these generic names.
+    pub fn specifics(&self, scope: ScopeId<'a>, generics: &[&str]) -> Vec<Entity<'a>> {
+        let mut pending: Vec<_> = self.chain(scope).collect();
+        let (mut searched, mut known, mut found) = (HashSet::new(), HashSet::new(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if !searched.insert(id) {
+                continue;
+            }
+            let scope = &self.all[id];
+            for name in generics
+                .iter()
+                .filter_map(|generic| scope.generics.get(*generic))
+                .flatten()
+            {
+                if let Meaning::Declared(entity) = self.look_up(id, name)
+                    && known.insert(entity.key())
+                {
+                    found.push(entity);
+                }
+            }
+            pending.extend(scope.uses.iter().filter_map(|used| match used.module {
+                Source::Read(module) => Some(module),
+                _ => None,
+            }));
+        }
+        found
+    }
+
     /// Looks in one scope and the modules that it uses.
     fn find(
         &self,
         id: ScopeId<'a>,
         name: &'a str,
-        visited: &mut HashSet<EntityKey<'a>>,
+        visited: &mut HashSet<(ScopeId<'a>, &'a str)>,
     ) -> Option<Meaning<'a>> {
         let scope = &self.all[id];
-        if let Some(&symbol) = scope.symbols.get(name) {
-            return Some(Meaning::Declared(Entity {
-                scope: id,
-                name,
-                symbol,
-            }));
+        if let Some(entity) = self.own(id, name) {
+            return Some(Meaning::Declared(entity));
         }
         if !visited.insert((id, name)) {
             return None;
@@ -224,7 +351,7 @@ impl<'a> Scopes<'a> {
         scope: &Scope<'a>,
         used: &Use<'a>,
         name: &'a str,
-        visited: &mut HashSet<EntityKey<'a>>,
+        visited: &mut HashSet<(ScopeId<'a>, &'a str)>,
     ) -> Option<Meaning<'a>> {
         let is_renamed = || {
             let same_module = scope.uses.iter().filter(|other| other.name == used.name);
@@ -236,17 +363,12 @@ impl<'a> Scopes<'a> {
         let remote = listed.or_else(|| (!used.only && !is_renamed()).then_some(name))?;
         let unseen = || Meaning::Unseen(format!("the module `{}`", used.name));
         let found = match used.module {
-            Source::ThisFile(id) => {
-                let module = &self.all[id];
-                let is_public = module
-                    .is_public
-                    .get(remote)
-                    .copied()
-                    .unwrap_or(!module.private_by_default);
-                is_public.then(|| self.find(id, remote, visited)).flatten()
-            }
+            Source::Read(id) => self
+                .is_public(id, remote)
+                .then(|| self.find(id, remote, visited))
+                .flatten(),
             Source::Library(library) => library.constant(remote).map(Meaning::Constant),
-            Source::OtherFile => Some(unseen()),
+            Source::Unread => Some(unseen()),
         };
         found.or_else(|| listed.map(|_| unseen()))
     }

@@ -61,6 +61,13 @@ impl Line {
         Span::new(start..end)
     }
 
+    /// Moves the line to where its text lies after `offset` bytes of other text.
+    pub fn shift(&mut self, offset: usize) {
+        let range = self.span.range();
+        self.span = Span::new(range.start + offset..range.end + offset);
+        (self.stretches.iter_mut()).for_each(|(_, source)| *source += offset);
+    }
+
     /// The same with a blank before each of these offsets, which are in order.
     pub(super) fn with_blanks_at(&self, offsets: &[usize]) -> Self {
         let mut line = Self::new(self.kind, self.span.range().start);
