@@ -10,6 +10,8 @@ use crate::session::Work;
 /// Below this, the pool keeps whatever it is given.
 const ALWAYS_KEPT: usize = 256 << 20;
 const LEAST_WORKSPACE: usize = 256 << 10;
+/// No access on the device needs more alignment than this.
+const WIDEST_ACCESS: usize = 16;
 
 /// Who may touch a new block first.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,15 +62,18 @@ impl Work<'_> {
         ))
     }
 
-    /// A block for the copy of `bytes` at `host`, and the address in it that is aligned like `host`.
+    /// A block for the copy of `bytes` at `host`, and the copy's address in it. The array's `base`
+    /// falls at the start of a cache line if its alignment allows, for `malloc` leaves it 16 bytes
+    /// into one, and a warp's accesses would then straddle sectors.
     pub fn allocate_like(
         &mut self,
+        base: usize,
         host: usize,
         bytes: usize,
         name: Name,
         first_use: FirstUse,
     ) -> Result<(Block, usize)> {
-        let skip = host % ALIGNMENT;
+        let skip = host.wrapping_sub(base - base % WIDEST_ACCESS) % ALIGNMENT;
         let block = self.allocate(bytes.saturating_add(skip), name, first_use)?;
         let address = block.address + skip;
         Ok((block, address))

@@ -17,7 +17,7 @@ int main(void)
     #pragma acc enter data copyin(a[501:99])
     CHECK(!acc_is_present(a, 8) && !acc_is_present(a + 500, 16) && acc_is_present(a + 501, 99 * 8));
     char *device = acc_deviceptr(a + 501);
-    CHECK((size_t)device % 256 == (size_t)(a + 501) % 256);
+    CHECK((size_t)device % 256 == ((size_t)a % 16 + 501 * sizeof *a) % 256);
     CHECK(acc_hostptr(device + 8) == a + 502);
     add_one(a, 501, 600);
     #pragma acc exit data copyout(a[501:99])

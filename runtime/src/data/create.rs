@@ -61,7 +61,8 @@ impl Work<'_> {
         for group in merge(absent).chunk_by(share_allocation) {
             let (start, end) = (group[0].span.start, group[group.len() - 1].span.end);
             let name = requests[group[0].hold.request].name;
-            let (block, device) = self.allocate_like(start, end - start, name, first_use)?;
+            let (block, device) =
+                self.allocate_like(group[0].hold.part.base, start, end - start, name, first_use)?;
             let block = Arc::new(block);
             self.note_memory("create", name, device, end - start);
             for wanted in group {

@@ -174,8 +174,13 @@ impl Entering<'_, '_> {
         }
         let section = shape.level(0);
         let start = section.start(shape.base);
-        let (block, device) =
-            (self.work).allocate_like(start, section.extent(), name, FirstUse::InOrder)?;
+        let (block, device) = (self.work).allocate_like(
+            shape.base,
+            start,
+            section.extent(),
+            name,
+            FirstUse::InOrder,
+        )?;
         let offset = device.wrapping_sub(start);
         locate(item, shape.base.wrapping_add(offset), block.address);
         holdings.private.push(block);

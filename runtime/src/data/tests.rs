@@ -210,7 +210,7 @@ impl Model {
                 // SAFETY: the arrays are leaked.
                 unsafe { region::begin(Entry::Region, self.place, &mut items, self.queue) };
                 for item in items {
-                    assert_eq!(item.device as usize % 256, item.base as usize % 256);
+                    assert_eq!(item.device as usize % 256, item.base as usize % 16);
                 }
                 self.entered(&clauses, |array| array.structured += 1);
                 self.regions.push(clauses);
