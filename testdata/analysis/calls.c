@@ -2,7 +2,7 @@
 // minfo: Generating implicit acc routine seq
 // minfo: Generating acc routine seq
 // minfo: Loop not parallelized: the calls to printf may have to stay in order
-// minfo: Complex loop carried dependence of chain prevents parallelization
+// minfo: Loop carried dependence of chain prevents parallelization
 // no-minfo: dependence of squares
 // no-minfo: dependence of bumped
 // stdout: 0 1 2 3 4 5

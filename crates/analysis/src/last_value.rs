@@ -1,11 +1,7 @@
 //! Rewrites a loop so that it can run in parallel and still leave the values read after it.
 
-use std::collections::HashMap;
-
-use accc_ir::{
-    BinaryOp, Block, ComputeKind, Expr, ExprKind, Label, Loop, Module, Private, Span, Stmt,
-    StmtKind, VarId, visit,
-};
+use accc_ir::rename::Renaming;
+use accc_ir::{BinaryOp, Block, ComputeKind, Expr, Loop, Module, Private, Span, Stmt, VarId};
 
 use crate::make;
 use crate::region::Region;
@@ -104,15 +100,7 @@ fn peel(module: &mut Module, counted: &mut Loop, variables: &[VarId]) -> Block {
         Stmt::assign(module.place(counted.index, span), last_index(counted)),
     ];
     last.extend(counted.body.clone());
-    let locals = syntax::declared_variables(&last)
-        .into_iter()
-        .map(|local| (local, local_like(module, local)))
-        .collect();
-    let labels = syntax::labels(&last)
-        .into_iter()
-        .map(|label| (label, module.new_label()))
-        .collect();
-    rename(&mut last, &locals, &labels);
+    Renaming::for_copy(module, &last).apply(&mut last);
 
     let runs = Expr::binary(
         BinaryOp::Greater,
@@ -157,10 +145,14 @@ fn publish(module: &mut Module, counted: &mut Loop, variables: &[VarId], levels:
     let is_last = is_last.expect("a nest has a loop");
     let copies: Vec<(VarId, VarId)> = variables
         .iter()
-        .map(|variable| (*variable, local_like(module, *variable)))
+        .map(|variable| (*variable, module.local_like(*variable)))
         .collect();
     let body = syntax::innermost_body(counted, levels);
-    rename(body, &copies.iter().copied().collect(), &HashMap::new());
+    Renaming {
+        variables: copies.iter().copied().collect(),
+        ..Renaming::default()
+    }
+    .apply(body);
 
     let copy = |to, from| Stmt::assign(module.place(to, span), module.place(from, span));
     let declarations = copies.iter().map(|(_, local)| Stmt::declare(*local, span));
@@ -179,60 +171,4 @@ fn publish(module: &mut Module, counted: &mut Loop, variables: &[VarId], levels:
             .map(|(shared, local)| copy(*shared, *local))
             .collect(),
     ));
-}
-
-fn local_like(module: &mut Module, variable: VarId) -> VarId {
-    let model = module.variables[variable].clone();
-    module.new_local(model.name, model.ty, model.span)
-}
-
-fn rename(block: &mut Block, variables: &HashMap<VarId, VarId>, labels: &HashMap<Label, Label>) {
-    let variable = |slot: &mut VarId| *slot = *variables.get(slot).unwrap_or(slot);
-    let label = |slot: &mut Label| *slot = *labels.get(slot).unwrap_or(slot);
-    fn expression(expr: &mut Expr, variable: &impl Fn(&mut VarId)) {
-        expr.rewrite(&mut |part| match &mut part.kind {
-            ExprKind::Variable(slot) => variable(slot),
-            ExprKind::Element { subscripts, .. } => {
-                subscripts
-                    .iter_mut()
-                    .flat_map(|subscript| &mut subscript.dimension.extent)
-                    .for_each(|extent| expression(extent, variable));
-            }
-            _ => {}
-        });
-    }
-    visit::statements_mut(block, &mut |stmt| {
-        stmt.expressions_mut()
-            .into_iter()
-            .for_each(|expr| expression(expr, &variable));
-        match &mut stmt.kind {
-            StmtKind::Declare { variable: slot, .. } => variable(slot),
-            StmtKind::Atomic(atomic) => variable(&mut atomic.old),
-            StmtKind::Goto(slot) | StmtKind::Label(slot) => label(slot),
-            StmtKind::Switch { cases, default, .. } => cases
-                .iter_mut()
-                .map(|case| &mut case.label)
-                .chain([default])
-                .for_each(label),
-            StmtKind::Loop(counted) => {
-                variable(&mut counted.index);
-                let Some(directive) = &mut counted.directive else {
-                    return;
-                };
-                directive
-                    .reductions
-                    .iter_mut()
-                    .for_each(|reduction| variable(&mut reduction.variable));
-                for private in &mut directive.private {
-                    variable(&mut private.variable);
-                    private
-                        .elements
-                        .iter_mut()
-                        .flat_map(|(first, count)| [first, count])
-                        .for_each(|expr| expression(expr, &variable));
-                }
-            }
-            _ => {}
-        }
-    });
 }

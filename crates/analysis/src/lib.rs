@@ -18,6 +18,7 @@ mod guard;
 mod hull;
 mod implicit;
 mod induction;
+mod inline;
 mod last_value;
 mod liveness;
 mod make;
@@ -40,6 +41,7 @@ use accc_ir::Module;
 use accc_source::Report;
 
 pub fn analyse(module: &mut Module, report: &mut Report) {
+    inline::inline(module, report);
     let unit = unit::Unit::of(module);
     remarks::routines(module, report);
     for position in 0..module.constructs.len() {

@@ -15,6 +15,7 @@ mod expr;
 pub mod library;
 mod loops;
 mod module;
+pub mod rename;
 mod stmt;
 mod types;
 pub mod visit;

@@ -114,6 +114,12 @@ impl Module {
             .add(Variable::new(name, ty, Origin::Local, span))
     }
 
+    /// A new local with the variable's name and type.
+    pub fn local_like(&mut self, variable: VarId) -> VarId {
+        let Variable { name, ty, span, .. } = self.variables[variable].clone();
+        self.new_local(name, ty, span)
+    }
+
     /// The variable as an expression.
     pub fn place(&self, variable: VarId, span: Span) -> Expr {
         Expr::new(

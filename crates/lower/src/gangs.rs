@@ -218,7 +218,7 @@ impl Lowerer<'_> {
     }
 
     /// A routine's loops run on the thread that calls it, so several gangs would each run them all.
-    pub fn refuse_gang_routines(&mut self, body: &[Stmt]) {
+    pub fn check_gang_routines(&mut self, body: &[Stmt], has_several_gangs: bool) {
         visit::expressions(body, &mut |expr| {
             let ExprKind::Call {
                 callee: Callee::Function(callee),
@@ -227,16 +227,31 @@ impl Lowerer<'_> {
             else {
                 return;
             };
-            let callee = &self.module.functions[callee];
-            if callee.level == Some(RoutineLevel::Gang) {
-                let message = format!(
-                    "calling the gang routine `{}` from several gangs is not supported yet",
-                    callee.name
-                );
-                let note = "remove `num_gangs`, or move the routine's loop into the region";
-                self.report
-                    .push(Diagnostic::error("unsupported", expr.span, message).with_note(note));
-            }
+            let accc_ir::Function {
+                name,
+                level: Some(RoutineLevel::Gang),
+                ..
+            } = &self.module.functions[callee]
+            else {
+                return;
+            };
+            let diagnostic = match has_several_gangs {
+                true => Diagnostic::error(
+                    "unsupported",
+                    expr.span,
+                    format!(
+                        "calling the gang routine `{name}` from several gangs is not supported yet"
+                    ),
+                ),
+                false => Diagnostic::warning(
+                    "loop-not-parallel",
+                    expr.span,
+                    format!("the gang routine `{name}` runs on one thread"),
+                ),
+            };
+            self.report.push(diagnostic.with_note(
+                "define it in this file and call it as a statement, so that it can be inlined",
+            ));
         });
     }
 }

@@ -164,15 +164,15 @@ impl Lowerer<'_> {
                 found
             }
         });
-        if !self.gangs_are_visible(compute, &mut body) {
+        let has_gangs = self.gangs_are_visible(compute, &mut body);
+        let asks_for_one = compute.num_gangs.as_ref().and_then(accc_ir::Expr::as_int) == Some(1);
+        self.check_gang_routines(&body, has_gangs && !asks_for_one);
+        if !has_gangs {
             self.reduce_as_one_gang(compute, &mut body);
             return Version {
                 body,
                 gang_results: None,
             };
-        }
-        if compute.num_gangs.as_ref().and_then(accc_ir::Expr::as_int) != Some(1) {
-            self.refuse_gang_routines(&body);
         }
         Version {
             gang_results: Some(self.split_gang_reductions(compute, &mut body)),

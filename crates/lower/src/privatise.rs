@@ -3,45 +3,26 @@
 //!
 //! `loop private(t) for (i…) { t = …; }` becomes `declare i'; for (i'…) { declare t'; t' = …; }`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use accc_analysis::effects::Effects;
+use accc_ir::rename::Renaming;
 use accc_ir::{
     BinaryOp, Block, Callee, Expr, ExprKind, Module, Parallelism, Private, Span, Stmt, StmtKind,
-    Subscript, Type, UnaryOp, VarId, visit,
+    Subscript, Type, UnaryOp, VarId,
 };
 
 use crate::uses::Uses;
 
 /// A new local like `variable`, which takes its place throughout the block.
 pub fn replace_with_local(module: &mut Module, block: &mut [Stmt], variable: VarId) -> VarId {
-    let local = local_like(module, variable);
-    rename(block, &BTreeMap::from([(variable, local)]));
+    let local = module.local_like(variable);
+    Renaming {
+        variables: [(variable, local)].into(),
+        ..Renaming::default()
+    }
+    .apply(block);
     local
-}
-
-fn rename(block: &mut [Stmt], locals: &BTreeMap<VarId, VarId>) {
-    let replace = |slot: &mut VarId| *slot = *locals.get(slot).unwrap_or(slot);
-    visit::rewrite_expressions(block, &mut |expr| {
-        if let ExprKind::Variable(slot) = &mut expr.kind {
-            replace(slot);
-        }
-    });
-    visit::statements_mut(block, &mut |stmt| {
-        if let StmtKind::Loop(counted) = &mut stmt.kind {
-            replace(&mut counted.index);
-            counted
-                .facts
-                .reductions
-                .iter_mut()
-                .for_each(|reduction| replace(&mut reduction.variable));
-        }
-    });
-}
-
-pub fn local_like(module: &mut Module, variable: VarId) -> VarId {
-    let model = module.variables[variable].clone();
-    module.new_local(model.name, model.ty, model.span)
 }
 
 /// Declares a local that starts with `value`, and gives it as an expression.
@@ -62,12 +43,16 @@ pub fn privatise(module: &mut Module, block: &mut Block, variables: &[Private]) 
     }
     let locals = variables
         .iter()
-        .map(|private| (private.variable, local_like(module, private.variable)))
+        .map(|private| (private.variable, module.local_like(private.variable)))
         .collect();
-    rename(block, &locals);
+    let renaming = Renaming {
+        variables: locals,
+        ..Renaming::default()
+    };
+    renaming.apply(block);
     let prologue: Block = variables
         .iter()
-        .flat_map(|private| start_copy(module, private, locals[&private.variable]))
+        .flat_map(|private| start_copy(module, private, renaming.variables[&private.variable]))
         .collect();
     block.splice(0..0, prologue);
 }

@@ -2,7 +2,7 @@
 
 use accc_ir::{BinaryOp, Block, Expr, ExprKind, Module, Precision, Reduction, Span, Stmt, Type};
 
-use crate::privatise::{local_like, replace_with_local};
+use crate::privatise::replace_with_local;
 use crate::program::Partial;
 
 /// Makes the block update a new local in place of the reduction's variable.
@@ -11,7 +11,7 @@ pub fn split_off(module: &mut Module, block: &mut [Stmt], reduction: &Reduction)
     let ty = module.variables[target].ty.clone();
     let variable = replace_with_local(module, block, target);
     module.variables[variable].name += "_part";
-    let operands = [(); 2].map(|()| local_like(module, variable));
+    let operands = [(); 2].map(|()| module.local_like(variable));
     module.variables[operands[0]].name = "left".to_owned();
     module.variables[operands[1]].name = "right".to_owned();
     let [left, right] = operands.map(|operand| module.place(operand, span));

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use accc_ir::{Block, Expr, ExprKind, Loop, Parallelism, Stmt, StmtKind, Type, UnaryOp, VarId};
 
 use super::Planner;
-use crate::privatise::local_like;
 use crate::program::{ItemUse, Node, Residence, structured};
 use crate::uses::{Uses, as_parallel, has_loop, has_parallel_loop};
 
@@ -214,7 +213,7 @@ impl Planner<'_, '_> {
         let mut after = Vec::new();
         if self.is_on_device(header.index) {
             let module = &mut *self.lowerer.module;
-            let counter = local_like(module, header.index);
+            let counter = module.local_like(header.index);
             let publish = Stmt::assign(
                 module.place(header.index, span),
                 module.place(counter, span),

@@ -255,6 +255,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         let holds_shared_loop = any_statement(std::slice::from_ref(&stmt), |inner| {
             self.is_shared_out(inner)
         });
+        let needs_leader = self.has_lanes && self.changes_memory(&uses);
         if let StmtKind::Declare { variable, length } = &stmt.kind {
             if self.has_lanes && self.is_in_memory(*variable) {
                 self.is_stuck |= self
@@ -268,7 +269,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
             self.gang_loop(stmt, nodes);
         } else if !self.holds_gang_loop(&stmt) && self.takes_lanes(&stmt) {
             self.spread_with_lanes(Workers::Lanes, stmt, nodes);
-        } else if !holds_shared_loop && !(self.has_lanes && self.changes_memory(&uses)) {
+        } else if !holds_shared_loop && !needs_leader {
             nodes.push(Node::Plain(stmt));
         } else if !holds_shared_loop && !self.planner.jumps.cross(&stmt) {
             let broadcast = uses
