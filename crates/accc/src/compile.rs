@@ -24,7 +24,7 @@ use crate::language::{self, Language, Source};
 use crate::options::{Group, Mode};
 use crate::session::Session;
 use crate::threads::Task;
-use crate::{error, generated, report, tools};
+use crate::{error, fortran, generated, report, tools};
 
 const OPENACC_VERSION: &str = "-D_OPENACC=201711";
 const MAX_TEXT_MIB: u64 = 256;
@@ -70,11 +70,16 @@ pub struct Job<'a> {
     pub source: &'a Source,
     openacc_module: Option<FortranModule>,
     pub stand_in: Option<StandIn>,
+    /// A copy that the preprocessor reads in place of the source.
+    pub unindented: Option<PathBuf>,
 }
 
 pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> {
     let mut job = Job::new(session, source)?;
     let original = job.read()?;
+    if source.language == Language::Fortran && source.preprocessed {
+        job.unindent(&original)?;
+    }
     let shows_directives = source.language.has_directives(&original);
     if session.options.targets() == 0 || source.language == Language::Assembly {
         if shows_directives && session.options.openacc.is_none() {
@@ -102,7 +107,7 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
     if source.language == Language::Fortran {
         let expanded = job.expand_fortran(text)?;
         text = expanded.text;
-        if expanded.has_hidden_code {
+        if expanded.has_hidden_code || job.unindented.is_some() {
             // Only a run on the original can list its dependencies.
             verdict.take().unwrap_or_else(|| job.judge())?;
             job.substitute(&text, false)?;
@@ -179,6 +184,7 @@ impl<'a> Job<'a> {
                 .then(|| FortranModule::get(session))
                 .transpose()?,
             stand_in: None,
+            unindented: None,
         })
     }
 
@@ -227,6 +233,9 @@ impl<'a> Job<'a> {
             let folder = module.folder(options);
             command.arg("-I").arg(&folder);
             command.arg("-fintrinsic-modules-path").arg(&folder);
+            if !options.names_fortran_standard() {
+                command.args(fortran::LENIENCIES);
+            }
             command.args(options.flags(Group::Fortran));
             command.arg(if self.source.fixed_form {
                 "-ffixed-form"
@@ -249,14 +258,17 @@ impl<'a> Job<'a> {
 
     /// The host compiler on the source, or on what stands in for it.
     pub fn on_original(&self, first: &[&str]) -> Command {
+        let copy = (self.stand_in.as_ref()).map(|stand_in| (&*stand_in.path, "f95"));
+        self.on_copy(copy, first)
+    }
+
+    /// `copy` is a file and its language; with none, the source is read.
+    fn on_copy(&self, copy: Option<(&Path, &str)>, first: &[&str]) -> Command {
         let mut first: Vec<&OsStr> = first.iter().map(AsRef::as_ref).collect();
-        let (language, path) = match &self.stand_in {
-            Some(stand_in) => {
-                first.extend(["-I".as_ref(), self.source.folder().as_os_str()]);
-                ("f95", &stand_in.path)
-            }
-            None => (self.source.gcc_language(), &self.source.path),
-        };
+        if copy.is_some() {
+            first.extend(["-I".as_ref(), self.source.folder().as_os_str()]);
+        }
+        let (path, language) = copy.unwrap_or((&self.source.path, self.source.gcc_language()));
         let mut command = self.host_compiler(&first);
         command.args(["-x", language]).arg(path);
         command
@@ -273,7 +285,8 @@ impl<'a> Job<'a> {
                 flags.push("-U_REENTRANT");
             }
         }
-        self.on_original(&flags)
+        let copy = (self.unindented.as_deref()).map(|path| (path, self.source.gcc_language()));
+        self.on_copy(copy, &flags)
     }
 
     fn preprocess(&self, original: Vec<u8>) -> Result<Vec<u8>> {

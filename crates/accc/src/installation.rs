@@ -123,8 +123,7 @@ impl FortranModule {
 
     /// Where the `.mod` files for this command line are.
     pub fn folder(&self, options: &Options) -> PathBuf {
-        let standard = options.starting_with(&["-std="]).last();
-        match standard.is_some_and(|flag| flag.to_string_lossy().starts_with("-std=f")) {
+        match options.names_fortran_standard() {
             true => self.folder.join(Self::STRICT),
             false => self.folder.clone(),
         }

@@ -77,7 +77,13 @@ fn included_name(line: &str) -> Option<&str> {
     Some(rest.split_once(quote)?.0)
 }
 
-pub fn marker(line: u32, file: &str) -> Vec<u8> {
+/// The text of a copy, such that messages about it name the original.
+pub fn with_marker(original: &Path, text: &[u8]) -> Vec<u8> {
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
+    [&marker(1, &original.to_string_lossy()), text].concat()
+}
+
+fn marker(line: u32, file: &str) -> Vec<u8> {
     let file = file
         .replace('\\', "\\\\")
         .replace('"', "\\\"")

@@ -7,7 +7,7 @@ use std::process::Output;
 use accc_front_fortran::dialect;
 use accc_source::{Diagnostic, Report, SourceMap};
 
-use super::include::marker;
+use super::include::with_marker;
 use crate::compile::Job;
 use crate::error::{Context, Result};
 use crate::{language, report};
@@ -24,13 +24,25 @@ pub struct StandIn {
 impl Job<'_> {
     /// From now on gfortran reads `text`.
     pub fn substitute(&mut self, text: &[u8], has_long_lines: bool) -> Result<()> {
-        let first = marker(1, &self.source.path.to_string_lossy());
-        self.write_stand_in(&[&first, text].concat(), has_long_lines)
+        self.write_stand_in(&with_marker(&self.source.path, text), has_long_lines)
+    }
+
+    /// Gives the preprocessor a copy of the source, if it would miss directives in the original.
+    pub fn unindent(&mut self, original: &[u8]) -> Result<()> {
+        if let Some(text) = dialect::unindent_preprocessor(original, self.form()) {
+            self.unindented = Some(self.write_copy(&with_marker(&self.source.path, &text))?);
+        }
+        Ok(())
+    }
+
+    fn write_copy(&self, text: &[u8]) -> Result<PathBuf> {
+        let path = self.session.new_folder()?.join("source");
+        fs::write(&path, text).cannot("write", &path)?;
+        Ok(path)
     }
 
     fn write_stand_in(&mut self, text: &[u8], has_long_lines: bool) -> Result<()> {
-        let path = self.session.new_folder()?.join("source");
-        fs::write(&path, text).cannot("write", &path)?;
+        let path = self.write_copy(text)?;
         self.stand_in = Some(StandIn {
             path,
             has_long_lines,
@@ -41,7 +53,8 @@ impl Job<'_> {
     /// After gfortran's refusal: names any CUDA Fortran, or mends the text and says that it did.
     pub fn repair(&mut self, map: &mut SourceMap, refusal: &Output) -> Result<bool> {
         self.refuse(map, dialect::cuda_statement(map.text(), self.form()))?;
-        if !is_about_logicals(&String::from_utf8_lossy(&refusal.stderr)) {
+        let log = String::from_utf8_lossy(&refusal.stderr);
+        if self.unindented.is_none() && !is_about_logicals(&log) {
             return Ok(false);
         }
         let mut has_long_lines = false;

@@ -239,6 +239,12 @@ impl Options {
         })
     }
 
+    /// Whether the last `-std=` is `f2008` or the like, which rules out extensions.
+    pub fn names_fortran_standard(&self) -> bool {
+        let standard = self.starting_with(&["-std="]).last();
+        standard.is_some_and(|flag| flag.as_bytes().starts_with(b"-std=f"))
+    }
+
     pub fn has(&self, flag: &str) -> bool {
         self.passed.iter().any(|(_, word)| word == flag)
     }

@@ -57,6 +57,33 @@ impl Conditional {
     }
 }
 
+/// Moves indented preprocessor directives to the first column, the only place where gfortran sees
+/// them. Gives none if there are none.
+pub fn unindent_preprocessor(text: &[u8], form: Form) -> Option<Vec<u8>> {
+    const NAMES: [&str; 11] = [
+        "if", "ifdef", "ifndef", "elif", "else", "endif", "define", "undef", "include", "error",
+        "warning",
+    ];
+    let mut moved: Option<Vec<u8>> = None;
+    for (offset, line) in physical_lines(text) {
+        let Some(rest) = line.trim_ascii_start().strip_prefix(b"#") else {
+            continue;
+        };
+        let indent = line.len() - rest.len() - 1;
+        let is_continuation = form != Form::Free && line.starts_with(b"     #");
+        let mut words = rest
+            .trim_ascii_start()
+            .split(|byte| !byte.is_ascii_alphanumeric());
+        let word = words.next().unwrap_or_default();
+        if indent > 0 && !is_continuation && NAMES.iter().any(|name| name.as_bytes() == word) {
+            moved
+                .get_or_insert_with(|| text.to_vec())
+                .swap(offset, offset + indent);
+        }
+    }
+    moved
+}
+
 /// Refuses the first `!$cuf` directive, which gfortran would take for a comment.
 pub fn cuda_directive(text: &[u8], form: Form) -> Option<Diagnostic> {
     let (offset, line) =
