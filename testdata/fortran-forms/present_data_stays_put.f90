@@ -4,12 +4,7 @@
 ! env: NV_ACC_NOTIFY=2
 ! stderr: function=resident
 ! no-stderr: function=advance
-module state
-  integer, parameter :: cells = 4
-  integer :: first = 1, last = 3
-  real*8, allocatable :: level(:, :, :), rate(:, :, :)
-end module
-
+! with: state.part.f90
 program resident
   use state
   implicit none

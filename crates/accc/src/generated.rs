@@ -61,6 +61,16 @@ pub fn build(job: &Job, emitter: &Emitter, host: &HostCode, object: &Path) -> Re
             .collect()
     });
     let mut join = Command::new("ld");
+    if job
+        .session
+        .options
+        .starting_with(&["-mcmodel="])
+        .next()
+        .is_some()
+    {
+        let script = workshop.write("large_common.ld", include_bytes!("large_common.ld"))?;
+        join.arg("-T").arg(script);
+    }
     job.session
         .run(join.args(["-r", "-o"]).arg(object).args(parts?))
 }
