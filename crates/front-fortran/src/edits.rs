@@ -1,6 +1,7 @@
 //! Decides where the splice changes the user's text.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 use accc_directive::Kind;
 use accc_ir::Module;
@@ -28,6 +29,7 @@ const WAITING_ROUTINES: [&str; 5] = [
 pub fn plan<'a>(
     outline: &Outline<'a>,
     regions: &[Region<'a>],
+    quiet_spans: &[Range<usize>],
     module: &Module,
     map: &SourceMap,
     form: crate::Form,
@@ -65,6 +67,21 @@ pub fn plan<'a>(
         }
         if module.constructs[construct].waits.is_some() {
             waits.push(region.first);
+        }
+    }
+    for span in quiet_spans {
+        // Ahead of any comment that is a directive for the first statement.
+        let previous = span
+            .start
+            .checked_sub(1)
+            .filter(|&it| it >= outline.own_start);
+        let begin = previous.map_or(start(span.start), |it| resume(outline, it, map));
+        let end = resume(outline, span.end - 1, map);
+        for (at, name) in [(begin, "accc_rt_defer_begin"), (end, "accc_rt_defer_end")] {
+            edits.push(Edit {
+                replaces: at..at,
+                insertion: Insertion::Runtime(name),
+            });
         }
     }
     let mut passed = HashMap::new();

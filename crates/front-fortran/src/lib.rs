@@ -11,6 +11,7 @@ mod modules;
 #[allow(dead_code)]
 mod outline;
 mod overlap;
+mod quiet;
 mod splice;
 mod syntax;
 #[cfg(test)]
@@ -148,7 +149,8 @@ fn translate(
     if report.has_errors() {
         return Ok(None);
     }
-    let mut edits = edits::plan(&outline, &regions, &module, map, form);
+    let spans = quiet::spans(&outline, &regions, &flow, map, form);
+    let mut edits = edits::plan(&outline, &regions, &spans, &module, map, form);
     edits.retain(|edit| edit.replaces.start < length);
     Ok(Some((
         module,

@@ -70,6 +70,8 @@ pub enum Insertion {
     /// The stub of the construct with this index.
     Call(usize),
     EndData(usize),
+    /// A call of an entry point that has no arguments.
+    Runtime(&'static str),
     /// Lets these variables' addresses escape. gfortran assumes that a procedure keeps no hold of
     /// its arguments, and would otherwise load them before a wait for the transfer that fills them.
     Escape(Vec<HostVariable>),
@@ -129,6 +131,7 @@ impl Host {
                     .iter()
                     .flat_map(|name| end_call(name))
                     .collect(),
+                Insertion::Runtime(name) => runtime_call(name),
                 Insertion::Escape(variables) => escape(variables),
                 Insertion::Line(line) => {
                     out.extend([b"\n", line.as_bytes()].concat());
@@ -230,6 +233,18 @@ fn end_call(name: &str) -> Vec<Vec<u8>> {
     lines([
         "block",
         &format!("external {name}"),
+        &format!("call {name}()"),
+        "end block",
+    ])
+}
+
+fn runtime_call(name: &str) -> Vec<Vec<u8>> {
+    lines([
+        "block",
+        "interface",
+        &format!("subroutine {name}() bind(c)"),
+        "end subroutine",
+        "end interface",
         &format!("call {name}()"),
         "end block",
     ])

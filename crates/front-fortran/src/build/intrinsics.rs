@@ -123,6 +123,10 @@ impl<'e, 'a> Call<'e, 'a> {
     }
 }
 
+pub fn is_intrinsic(name: &str) -> bool {
+    find(name).is_some()
+}
+
 /// The family, the generic name and the keywords.
 fn find(name: &str) -> Option<(Family, &'static str, &'static str)> {
     INTRINSICS.iter().find_map(|(family, keywords, functions)| {

@@ -35,6 +35,7 @@ use crate::outline::scopes::{Entity, EntityKey, ScopeId};
 use crate::splice::{HostVariable, Word};
 use values::Value;
 
+pub use intrinsics::is_intrinsic;
 pub use variables::host_variable;
 
 /// Whether a jump goes past the end of a construct or to the end of a loop's body.

@@ -24,10 +24,11 @@ const OPERATORS: [&str; 25] = [
     "/=", ">", ">", ">=", ">=", "<", "<", "<=", "<=", ".not.",
 ];
 
-const ATTRIBUTES: [(&str, &str); 8] = [
+const ATTRIBUTES: [(&str, &str); 9] = [
     ("PARAMETER", "parameter"),
     ("ALLOCATABLE", "allocatable"),
     ("POINTER", "pointer"),
+    ("VOLATILE", "volatile"),
     ("PROC_POINTER", "pointer"),
     ("TARGET", "target"),
     ("CONTIGUOUS", "contiguous"),

@@ -1,6 +1,7 @@
 //! The paths that control can take between statements. It may list paths that are never taken.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use accc_directive::Result;
 use accc_source::Diagnostic;
@@ -136,6 +137,12 @@ impl Flow {
     fn jump(&mut self, from: usize, to: usize) {
         self.jumps[from].push(Jump { from, to });
         self.jumps[to].push(Jump { from, to });
+    }
+
+    /// Where each jump from these statements starts and lands.
+    pub fn jumps_from(&self, statements: Range<usize>) -> impl Iterator<Item = (usize, usize)> {
+        let jumps = self.jumps[statements].iter().flatten();
+        jumps.map(|jump| (jump.from, jump.to))
     }
 
     /// A construct must be entered at its start and left at its end.
