@@ -12,7 +12,6 @@ subroutine refused(a, n, maybe)
   real(16) :: wide
   type(pair) :: one, two
   character(4) :: word
-  integer, parameter :: table(2) = [1, 2]
 
   !$acc kernels
   a(1) = one%x           ! error: the component `one%x` is not supported yet
@@ -22,7 +21,6 @@ subroutine refused(a, n, maybe)
   a(1) = maybe           ! error: the optional argument `maybe`
   a(1) = f(s)            ! error: a call of `f`
   s = wide               ! error: the type `real(16)`
-  s = table(1)           ! error: the array parameter `table`
   call other(a)          ! error: a `call` statement
   !$acc update self(a)   ! error: `update` is not allowed inside a compute construct
   !$acc loop             ! error: must be followed by a `do` loop

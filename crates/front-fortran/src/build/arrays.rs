@@ -139,6 +139,9 @@ impl<'a> Builder<'a, '_> {
         values.extend(self.rename(&mut inner, declared_in(&array.inner)));
         element.expr.rewrite(&mut |expr| substitute(expr, &values));
         self.emit(inner, element.expr.span)?;
+        if values.values().all(|value| value.as_int().is_some()) {
+            element.expr = self.looked_up(element.expr);
+        }
         element.repeatable(1)
     }
 
@@ -277,7 +280,10 @@ impl<'a> Builder<'a, '_> {
         let part = self.part(name, subscripts, span)?;
         let subscripts = self.subscripts(part.selections, axes, name, span)?;
         let array = self.module.place(part.array, span).address();
-        Ok(Value::new(array.element(subscripts), part.ty))
+        Ok(Value::new(
+            self.looked_up(array.element(subscripts)),
+            part.ty,
+        ))
     }
 
     /// The subscripts, slowest first, of the element that `axes` select.

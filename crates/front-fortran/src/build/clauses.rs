@@ -177,7 +177,9 @@ impl Language for Clauses<'_, '_, '_> {
     }
 
     fn is_constant(&mut self, text: &Text) -> bool {
-        match self.builder.meaning(self.piece(text).code()) {
+        let mut reference = self.piece(text);
+        let name = reference.name().map_or("", Piece::code);
+        match self.builder.meaning(name) {
             Meaning::Declared(entity) => entity.symbol.is_parameter,
             meaning => matches!(meaning, Meaning::Constant(_)),
         }

@@ -6,6 +6,7 @@ use accc_ir::{Dimension, Expr, Span, Stmt, Subscript};
 
 use super::Builder;
 use super::arrays::{Array, Axis};
+use super::evaluate::is_constant;
 use super::nests::{Step, hoist, mentions_any, varying};
 use super::values::{Scalar, Value, binary, select, wide_constant, wrong_type};
 use crate::outline::scopes::Category;
@@ -42,6 +43,13 @@ pub fn flat(base: &Expr, length: &Expr, position: Expr) -> Expr {
         index: position,
         dimension,
     }])
+}
+
+fn constants(runs: &[Run], ty: Scalar) -> Option<Vec<Expr>> {
+    let constant = |run: &Run| {
+        Some(run.value.clone().to(ty)).filter(|value| run.steps.is_empty() && is_constant(value))
+    };
+    runs.iter().map(constant).collect()
 }
 
 impl<'a> Builder<'a, '_> {
@@ -124,6 +132,13 @@ impl<'a> Builder<'a, '_> {
                 let is_here = binary(Equal, level.position(), run.position);
                 select(is_here, run.value.to(ty), rest)
             })
+        } else if let Some(elements) = constants(&runs, ty) {
+            let table = self.table("constructor", &elements, ty, span);
+            flat(
+                &self.module.place(table, span).address(),
+                &size,
+                level.position(),
+            )
         } else {
             let base = self.storage(
                 ty.ir(),

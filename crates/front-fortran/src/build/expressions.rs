@@ -181,7 +181,7 @@ impl<'a> Builder<'a, '_> {
                 .symbol
                 .value
                 .ok_or_else(|| unsupported(span, format!("the parameter `{}`", entity.name)))?;
-            let value = self.in_scope(entity.scope, |this| this.scalar(text)?.repeatable(1));
+            let value = self.in_scope(entity.scope, |this| this.folded(text)?.repeatable(1));
             let value = value.map_err(|fault| needed_by(fault, span))?;
             self.parameters
                 .insert(entity.key(), Value::new(value.to(ty), ty));

@@ -335,10 +335,7 @@ fn magnitude(integer: Expr) -> Result<Expr> {
     } else {
         ("abs", Type::I32)
     };
-    Ok(match integer.as_int() {
-        Some(known) => Expr::int(known.abs(), ty, integer.span),
-        None => call(name, vec![integer.convert(&working)], working)?.convert(&ty),
-    })
+    Ok(call(name, vec![integer.convert(&working)], working)?.convert(&ty))
 }
 
 fn of_two(name: &str, first: Value, second: Value, result: ResultType) -> Result<Option<Value>> {

@@ -225,6 +225,12 @@ pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
             };
             fold_integers(op, *a, *b).map(|value| wrapped(value, ty, span))
         }
+        (ExprKind::Float(a), ExprKind::Float(b)) if op.is_comparison() => {
+            let order = a
+                .partial_cmp(b)
+                .and_then(|order| fold_integers(op, order as i128, 0));
+            order.map(|truth| Expr::int(truth, Type::Bool, span))
+        }
         (ExprKind::Float(a), ExprKind::Float(b)) => {
             fold_reals(op, *a, *b).and_then(|value| float(value, &left.ty, span))
         }
@@ -302,6 +308,10 @@ pub fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
 /// Calls the C library's function for `double` or its `float` twin, as the first argument needs.
 pub fn call(name: &str, arguments: Vec<Expr>, result: Type) -> Result<Expr> {
     let span = arguments[0].span;
+    let integers: Option<Vec<i128>> = arguments.iter().map(Expr::as_int).collect();
+    if let Some(folded) = integers.and_then(|values| fold_integer_call(name, &values)) {
+        return Ok(wrapped(folded, &result, span));
+    }
     let constants: Option<Vec<f64>> = arguments.iter().map(as_float).collect();
     if let Some(folded) =
         constants.and_then(|values| float(fold_call(name, &values)?, &result, span))
@@ -324,6 +334,14 @@ pub fn call(name: &str, arguments: Vec<Expr>, result: Type) -> Result<Expr> {
     ))
 }
 
+fn fold_integer_call(name: &str, arguments: &[i128]) -> Option<i128> {
+    match (name, arguments) {
+        ("abs" | "labs", [n]) => Some(n.abs()),
+        ("__integer_power", [base, exponent]) => base.checked_pow((*exponent).try_into().ok()?),
+        _ => None,
+    }
+}
+
 fn fold_call(name: &str, arguments: &[f64]) -> Option<f64> {
     Some(match (name, arguments) {
         ("fabs", [x]) => x.abs(),
@@ -332,6 +350,9 @@ fn fold_call(name: &str, arguments: &[f64]) -> Option<f64> {
         ("log", [x]) => x.ln(),
         ("sin", [x]) => x.sin(),
         ("cos", [x]) => x.cos(),
+        ("tan", [x]) => x.tan(),
+        ("tanh", [x]) => x.tanh(),
+        ("log10", [x]) => x.log10(),
         ("asin", [x]) => x.asin(),
         ("acos", [x]) => x.acos(),
         ("atan", [x]) => x.atan(),

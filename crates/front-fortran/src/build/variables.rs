@@ -90,9 +90,7 @@ impl<'a> Builder<'a, '_> {
         let entity = self.entity(name, span)?;
         let symbol = entity.symbol;
         match symbol.dimensions.map(Piece::code) {
-            Some(_) if symbol.is_parameter => {
-                return Err(unsupported(span, format!("the array parameter `{name}`")));
-            }
+            Some(_) if symbol.is_parameter => return self.array_parameter(&entity, span),
             Some("..") => {
                 return Err(unsupported(
                     span,

@@ -1,0 +1,153 @@
+//! Named constants that are arrays or are computed from arrays. Device code holds the bytes.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{Dimension, Expr, Origin, Span, Type, VarId, Variable};
+
+use super::Builder;
+use super::arrays::Array;
+use super::constructors::flat;
+use super::evaluate::{Evaluator, encode};
+use super::expressions::needed_by;
+use super::nests::Level;
+use super::values::{Scalar, Value, wide_constant};
+use crate::outline::scopes::Entity;
+use crate::syntax::expression;
+use crate::syntax::piece::Piece;
+
+const MAX_ELEMENTS: i128 = 65_536;
+
+fn not_evaluated(span: Span) -> accc_source::Diagnostic {
+    unsupported(span, "a constant that accc cannot evaluate")
+}
+
+impl<'a> Builder<'a, '_> {
+    /// Read-only data with these constants.
+    pub(super) fn table(&mut self, name: &str, elements: &[Expr], ty: Scalar, span: Span) -> VarId {
+        let array = Type::Array {
+            element: ty.ir().into(),
+            length: Some(elements.len().max(1) as u64),
+        };
+        let bytes = elements.iter().flat_map(encode).collect();
+        self.module.variables.add(Variable {
+            unaliased: true,
+            read_only: true,
+            ..Variable::new(name, array, Origin::Constant(bytes), span)
+        })
+    }
+
+    /// The value of a scalar parameter, which needs no statement.
+    pub(super) fn folded(&mut self, text: Piece<'a>) -> Result<Value> {
+        let (needed, value) = self.with_pending(|this| this.scalar(text));
+        let value = value?;
+        if needed.is_empty() {
+            return Ok(value);
+        }
+        let mut evaluator = Evaluator::new(&self.module);
+        let expr = evaluator
+            .run(&needed)
+            .and_then(|()| evaluator.value(&value.expr));
+        let expr = expr.ok_or_else(|| not_evaluated(text.span()))?;
+        Ok(Value { expr, ..value })
+    }
+
+    /// An element of a table, where its subscripts are constant; else the expression itself.
+    pub(super) fn looked_up(&self, element: Expr) -> Expr {
+        Evaluator::new(&self.module)
+            .value(&element)
+            .unwrap_or(element)
+    }
+
+    pub(super) fn array_parameter(
+        &mut self,
+        entity: &Entity<'a>,
+        span: Span,
+    ) -> Result<(VarId, Scalar)> {
+        let ty = self.declared_type(entity, span)?;
+        if let Some(&table) = self.variables.get(&entity.key()) {
+            return Ok((table, ty));
+        }
+        let (Some(dimensions), Some(value)) = (entity.symbol.dimensions, entity.symbol.value)
+        else {
+            return Err(unsupported(
+                span,
+                format!("the parameter `{}`", entity.name),
+            ));
+        };
+        let (shape, elements) = self
+            .in_scope(entity.scope, |this| this.elements_of(dimensions, value, ty))
+            .map_err(|fault| needed_by(fault, span))?;
+        let table = self.table(entity.name, &elements, ty, span);
+        self.module.variables[table].shape = shape;
+        self.variables.insert(entity.key(), table);
+        Ok((table, ty))
+    }
+
+    fn elements_of(
+        &mut self,
+        dimensions: Piece<'a>,
+        value: Piece<'a>,
+        ty: Scalar,
+    ) -> Result<(Vec<Dimension>, Vec<Expr>)> {
+        let span = value.span();
+        let (needed, array) = self.with_pending(|this| this.array(&expression::parse(value)?));
+        let mut array = array?;
+        let (shape, count) = self.constant_shape(dimensions, &array.levels)?;
+        let length = Expr::int(count, Type::I64, span);
+        if array.levels.is_empty() {
+            array.levels.push(self.counting(length.clone(), span));
+        }
+        let (copying, copy) = self.with_pending(|this| this.packed_copy(&array, &length, ty));
+        let copy = copy?;
+        let mut evaluator = Evaluator::new(&self.module);
+        let elements = evaluator.run(&[needed, copying].concat()).and_then(|()| {
+            let element = |position| {
+                evaluator.value(&flat(&copy, &length, Expr::int(position, Type::I64, span)))
+            };
+            (0..count).map(element).collect()
+        });
+        Ok((shape, elements.ok_or_else(|| not_evaluated(span))?))
+    }
+
+    fn packed_copy(&mut self, array: &Array, length: &Expr, ty: Scalar) -> Result<Expr> {
+        let copy = self.storage(ty.ir(), length.clone())?;
+        let place = flat(&copy, length, array.position());
+        let store = accc_ir::Stmt::assign(place, array.element.clone().to(ty));
+        let nest = self.nest(&array.steps(), vec![store]);
+        self.emit(nest, length.span)?;
+        Ok(copy)
+    }
+
+    /// The declared dimensions, where `*` takes its extent from `levels`; and how many elements.
+    fn constant_shape(
+        &mut self,
+        dimensions: Piece<'a>,
+        levels: &[Level],
+    ) -> Result<(Vec<Dimension>, i128)> {
+        let (span, mut shape, mut count) = (dimensions.span(), Vec::new(), 1);
+        let constant = |value| Expr::int(value, Type::I64, span);
+        for (position, mut upper) in dimensions.split(b',').into_iter().enumerate() {
+            let lower = match upper.until(b':') {
+                Some(lower) => self.folded(lower)?.expr,
+                None => wide_constant(1, span),
+            };
+            let lower = lower.as_int().ok_or_else(|| not_evaluated(span))?;
+            let extent = match upper.code() {
+                "*" => levels.get(position).and_then(|level| level.extent.as_int()),
+                _ => (self.folded(upper)?.expr.as_int()).map(|upper| (upper - lower + 1).max(0)),
+            };
+            let extent = extent.ok_or_else(|| not_evaluated(span))?;
+            let dimension = Dimension {
+                lower: constant(lower),
+                extent: Some(constant(extent)),
+                stride: constant(count),
+            };
+            shape.insert(0, dimension);
+            count *= extent;
+            if count > MAX_ELEMENTS {
+                let what = format!("an array parameter of more than {MAX_ELEMENTS} elements");
+                return Err(unsupported(span, what));
+            }
+        }
+        Ok((shape, count))
+    }
+}
