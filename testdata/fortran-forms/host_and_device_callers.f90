@@ -1,10 +1,12 @@
 ! One subroutine serves callers whose data is on the device, and callers whose data is not.
 ! targets: device
-! minfo: !$acc loop gang, vector
+! flags: -w
+! minfo: loop gang, vector
+! no-minfo: prevents
 module shared
   use cudafor
   use openacc
-  implicit none
+  ! Implicit typing makes the index `z` real.
   type settings
     integer :: offload = 256
     logical :: stay = .false.
@@ -13,8 +15,8 @@ contains
   subroutine add_one(field, corner)
     real, intent(inout) :: field(32, 32, 3)
     real, intent(out) :: corner
-    integer(4) :: is_there, x, y, z
-    is_there = acc_is_present(field) ! warning: Conversion from LOGICAL(4) to INTEGER(4)
+    integer(4) :: is_there, x, y
+    is_there = acc_is_present(field)
     !$acc update host(field) if(is_there)
     corner = field(1, 1, 1)
     !$acc kernels if(is_there)

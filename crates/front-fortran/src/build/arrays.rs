@@ -238,6 +238,8 @@ impl<'a> Builder<'a, '_> {
         let array = self.array(index)?;
         match (array.element.ty.category, array.levels.len()) {
             (Category::Integer, 0) => Ok(Selection::One(array.element.expr)),
+            // An extension, which comes with real loop indices.
+            (Category::Real, 0) => Ok(Selection::One(wide(array.element.expr))),
             (Category::Integer, 1) => Ok(Selection::Vector(array)),
             _ => Err(wrong_type(index.span, "an integer is needed here")),
         }

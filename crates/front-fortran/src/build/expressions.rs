@@ -148,6 +148,11 @@ impl<'a> Builder<'a, '_> {
             (Meaning::Undeclared(_), Some(arguments)) => {
                 return self.intrinsic(name, arguments, axes, span);
             }
+            (Meaning::Unseen(_), Some(arguments))
+                if matches!(name, "acc_on_device" | "ieee_is_nan" | "ieee_is_finite") =>
+            {
+                return self.intrinsic(name, arguments, axes, span);
+            }
             (Meaning::Declared(Entity { name, symbol, .. }), Some(arguments))
                 if symbol.is_intrinsic =>
             {

@@ -42,6 +42,7 @@ const INTRINSICS: &[(Family, &str, &[&str])] = &[
         "erfc derfc", "j0 bessel_j0 besj0", "j1 bessel_j1 besj1", "y0 bessel_y0 besy0",
         "y1 bessel_y1 besy1", "tgamma gamma dgamma", "lgamma log_gamma algama dlgama"]),
     (Family::Elemental, "x", &["isnan ieee_is_nan", "ieee_is_finite"]),
+    (Family::Elemental, "dev_type", &["acc_on_device"]),
     (Family::Elemental, "n x", &["bessel_jn besjn", "bessel_yn besyn"]),
     (Family::Elemental, "y x", &["atan datan atan2 datan2"]),
     (Family::Elemental, "x y kind", &["hypot", "dim idim ddim", "cmplx", "dcmplx", "dprod"]),
@@ -251,6 +252,14 @@ fn from_library(name: &str, values: Vec<Value>) -> Result<Option<Value>> {
 type ResultType<'f> = &'f dyn Fn(Category, u8) -> Result<Scalar>;
 
 fn elemental(name: &str, mut values: Vec<Value>, result: ResultType) -> Result<Option<Value>> {
+    if let ("acc_on_device", [device_type]) = (name, &values[..]) {
+        let answer = call(
+            name,
+            vec![device_type.clone().to(Scalar::INTEGER)],
+            Type::I32,
+        )?;
+        return Ok(Some(Value::logical(answer.convert(&Type::Bool))));
+    }
     if name == "merge" {
         let Ok([then, otherwise, mask]) = <[Value; 3]>::try_from(values) else {
             return Ok(None);

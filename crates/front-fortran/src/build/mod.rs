@@ -17,6 +17,7 @@ mod masked;
 mod models;
 mod nests;
 mod output;
+mod real_index;
 mod reductions;
 mod statements;
 mod tables;

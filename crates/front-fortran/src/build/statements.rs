@@ -318,11 +318,8 @@ impl<'a> Builder<'a, '_> {
         first: usize,
     ) -> Result<Block> {
         let (index, ty) = self.variable(name.code(), name.span())?;
-        if ty.category != Category::Integer {
-            return Err(unsupported(
-                name.span(),
-                format!("the loop index `{}`, which is no integer,", name.code()),
-            ));
+        if ty.category == Category::Real {
+            return self.real_loop(self.module.place(index, name.span()), ty, control, first);
         }
         let one = like(&self.module.place(index, name.span()), 1);
         let [start, bound, step] = control.map(|text| {

@@ -24,6 +24,12 @@ const fn prefixed(
 }
 
 #[rustfmt::skip]
+const DEVICE_TYPES: &[(&str, i32)] = &[
+    ("acc_device_kind", 4), ("acc_device_none", 0), ("acc_device_default", 1), ("acc_device_host", 2),
+    ("acc_device_not_host", 3), ("acc_device_nvidia", 4), ("acc_device_emulated", 5),
+];
+
+#[rustfmt::skip]
 const LIBRARIES: &[Library] = &[
     Library { name: "iso_fortran_env", header: None, prefix: None, constants: &[
         ("int8", 1), ("int16", 2), ("int32", 4), ("int64", 8),
@@ -36,8 +42,8 @@ const LIBRARIES: &[Library] = &[
         ("c_float", 4), ("c_double", 8), ("c_long_double", 10),
         ("c_float_complex", 4), ("c_double_complex", 8), ("c_long_double_complex", 10),
     ] },
-    prefixed("openacc", Some("openacc_lib.h"), "acc_"),
-    prefixed("accel_lib", Some("accel_lib.h"), "acc_"),
+    Library { constants: DEVICE_TYPES, ..prefixed("openacc", Some("openacc_lib.h"), "acc_") },
+    Library { constants: DEVICE_TYPES, ..prefixed("accel_lib", Some("accel_lib.h"), "acc_") },
     prefixed("cudafor", None, "cuda"),
     prefixed("omp_lib", Some("omp_lib.h"), "omp_"),
     prefixed("mpi", Some("mpif.h"), "mpi_"),
