@@ -43,4 +43,22 @@ a = a + 1
 !$acc end kernels
 !$omp end parallel
 
-if (any(a /= 4) .or. total /= 300) stop 1
+!$omp target teams distribute parallel do
+!$acc data copy(a)
+!$acc parallel loop
+do i = 1, 100
+  a(i) = a(i) + 1
+end do
+!$acc end data
+!$omp end target teams distribute parallel do
+
+!$omp parallel num_threads(3)
+!$acc kernels
+!$omp do
+do i = 1, 100
+  a(i) = a(i) + 1
+end do
+!$omp end parallel
+!$acc end kernels
+
+if (any(a /= 6) .or. total /= 300) stop 1

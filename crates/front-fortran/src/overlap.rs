@@ -6,11 +6,12 @@
 
 use std::ops::Range;
 
+use accc_directive::Kind;
 use accc_source::SourceMap;
 
 use crate::Form;
-use crate::outline::Outline;
 use crate::outline::regions::Region;
+use crate::outline::{Outline, Statement};
 use crate::splice::{Edit, Insertion};
 use crate::syntax::openmp::{self, OpenMp};
 
@@ -23,19 +24,27 @@ pub fn edits(
     form: Form,
 ) -> Vec<Edit> {
     let text = map.text();
-    let span = |index: usize| Some(outline.statements.get(index)?.line.span.range());
-    let previous = region.first.checked_sub(1).and_then(span);
-    let start = previous.map_or(0, |span| span.end);
-    let end = span(region.last + 1).map_or(text.len(), |span| span.start);
+    // A data region may stand between the construct and OpenMP's directives.
+    let is_data = |statement: &Statement, is_end| {
+        (statement.directive()).is_some_and(|it| it.kind == Kind::Data && it.is_end == is_end)
+    };
+    let mut earlier = outline.statements[..region.first].iter().rev();
+    let previous = earlier.find(|statement| !is_data(statement, false));
+    let mut later = outline.statements[region.last + 1..].iter();
+    let next = later.find(|statement| !is_data(statement, true));
+    let start = previous.map_or(0, |statement| statement.line.span.range().end);
+    let end = next.map_or(text.len(), |statement| statement.line.span.range().start);
     let before = openmp::directives(text, start..replaced.start, form);
     let inside = openmp::directives(text, replaced.clone(), form);
     let after = openmp::directives(text, replaced.end..end.max(replaced.end), form);
 
     let opening = (before.last()).filter(|last| !last.is_end && last.sharing.is_some());
     let (mut open, mut teams, mut uses_team) = (Vec::<&OpenMp>::new(), 0_usize, false);
+    let mut ends_outer_team = false;
     for directive in opening.into_iter().chain(&inside) {
         if directive.is_end {
             open.pop_if(|last| closes(directive, last));
+            ends_outer_team |= teams == 0 && directive.is_parallel && directive.sharing.is_none();
             teams = teams.saturating_sub(directive.is_parallel.into());
         } else {
             uses_team |= teams == 0 && directive.uses_running_team();
@@ -52,6 +61,9 @@ pub fn edits(
     if uses_team {
         edits.push((replaced.start..replaced.start, "!$omp single"));
         edits.push((replaced.end..replaced.end, "!$omp end single"));
+    }
+    if ends_outer_team {
+        edits.push((replaced.end..replaced.end, "!$omp end parallel"));
     }
     let edit = |(replaces, line): (_, &str)| Edit {
         replaces,

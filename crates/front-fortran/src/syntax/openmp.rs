@@ -58,13 +58,20 @@ pub fn directives(source: &[u8], range: Range<usize>, form: Form) -> Vec<OpenMp>
 
 fn classify((lines, words): (Range<usize>, String)) -> OpenMp {
     let after_end = words.strip_prefix("end");
-    let words = after_end.unwrap_or(&words);
-    let after_parallel = words.strip_prefix("parallel");
-    let words = after_parallel.unwrap_or(words);
+    let mut words = after_end.unwrap_or(&words);
+    let (mut is_parallel, mut distributes) = (false, false);
+    for outer in ["target", "teams", "distribute", "parallel"] {
+        if let Some(rest) = words.strip_prefix(outer) {
+            words = rest;
+            is_parallel |= matches!(outer, "teams" | "parallel");
+            distributes |= outer == "distribute";
+        }
+    }
+    let sharing = SHARING.into_iter().find(|name| words.starts_with(name));
     OpenMp {
         lines,
         is_end: after_end.is_some(),
-        is_parallel: after_parallel.is_some(),
-        sharing: SHARING.into_iter().find(|name| words.starts_with(name)),
+        is_parallel,
+        sharing: sharing.or(distributes.then_some("distribute")),
     }
 }
