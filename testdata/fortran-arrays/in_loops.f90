@@ -2,12 +2,13 @@
 program in_loops
   implicit none
   real :: a(0:40, 300), expected(0:40, 300)
+  real :: spare(40, 4)
   integer :: i, j, total
 
   a = reshape([(mod(7 * i, 31), i=1, size(a))], shape(a))
   expected = a
-  call columns(expected(40:1:-2, :), 20, .false.)
-  call columns(a(40:1:-2, :), 20, .true.)
+  call columns(expected(40:1:-2, :), 20, spare(::2, ::2), .false.)
+  call columns(a(40:1:-2, :), 20, spare(::2, ::2), .true.)
   if (any(a /= expected)) error stop 1
 
   total = 0
@@ -24,8 +25,8 @@ program in_loops
   !$acc end parallel
   if (any(a /= spread([(j, j=1, 300)], 1, 41))) error stop 3
 contains
-  subroutine columns(b, n, on_device)
-    real :: b(:, :)
+  subroutine columns(b, n, given, on_device)
+    real :: b(:, :), given(:, :)
     integer :: n, j, k
     logical :: on_device
     real :: work(-1:n - 2)
@@ -47,10 +48,11 @@ contains
       end do
       return
     end if
-    !$acc parallel loop gang private(work, more)
+    !$acc parallel loop gang private(work, more, given)
     do j = 1, size(b, 2)
       work = b(:, j) - minval(b(:, j))
-      more = spread(work, 2, 2)
+      given = spread(work, 2, 2)
+      more = given
       b(2:, j) = b(:n - 1, j) + more(2:, 2)
       k = maxloc(b(:, j), 1)
       if (k == 2) cycle

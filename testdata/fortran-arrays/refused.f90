@@ -1,9 +1,12 @@
 ! What array syntax and the statements around it cannot do is refused by name.
 ! flags: -std=legacy
-subroutine refused(a, m, order, n, k)
+subroutine refused(a, m, order, n, k, shaped)
   implicit none
   integer :: n, k, i, j, order(2), m(n, n)
-  real :: a(n), s
+  real :: a(n), s, shaped(:)
+  character(4) :: word, words(3)
+  character(kind=4, len=2) :: wide
+  character(2), parameter :: table(2) = ['ab', 'cd']
 
   !$acc kernels
   a = sum(m, k)                                   ! error: a `dim` that is not constant
@@ -17,6 +20,11 @@ subroutine refused(a, m, order, n, k)
   end forall
   print '(i4)', n                                 ! error: output other than `print *`
   write (0, *) n                                  ! error: output other than `print *`
+  wide = wide                                     ! error: a `character` with a kind
+  word = table(k)                                 ! error: the character parameter `table`
+  word = repeat('a', 4)                           ! error: this character value
+  k = index(word, 'a')                            ! error: `index`
+  where (words == '') words = 'none'              ! error: a character value here
   read *, s                                       ! error: a `read` statement
   if (s > 0) goto 10                              ! error: a `go to` into a block
   if (k > 0) then
@@ -24,6 +32,9 @@ subroutine refused(a, m, order, n, k)
   end if
   !$acc end kernels
 
+  !$acc serial firstprivate(shaped)               ! error: `firstprivate` of the assumed-shape array
+  shaped = 0
+  !$acc end serial
   !$acc update self(a(order))                     ! error: a vector subscript in a clause
   !$acc enter data copyin(a(::2))                 ! error: a stride outside `update`
 end subroutine

@@ -11,12 +11,10 @@ subroutine refused(a, n, maybe)
   real, external :: f
   real(16) :: wide
   type(pair) :: one, two
-  character(4) :: word
 
   !$acc kernels
   a(1) = one%x           ! error: the component `one%x` is not supported yet
   one = two              ! error: the derived-type variable `one`
-  word = 'text'          ! error: the character variable `word`
   a(1) = p(1)            ! error: the pointer `p`
   a(1) = maybe           ! error: the optional argument `maybe`
   a(1) = f(s)            ! error: a call of `f`

@@ -25,7 +25,7 @@ use accc_source::{SourceMap, Span};
 use crate::Form;
 use crate::syntax::lines::BYTE_ORDER_MARK;
 
-const INTRINSICS: [&str; 4] = ["allocated", "lbound", "loc", "size"];
+const INTRINSICS: [&str; 5] = ["allocated", "lbound", "len", "loc", "size"];
 
 /// What fits between the margin and the last column of fixed form.
 const LINE_BYTES: usize = 66;
@@ -48,6 +48,8 @@ pub struct HostVariable {
 #[derive(Clone, Copy, Debug)]
 pub enum Query {
     Address,
+    /// Of a character variable.
+    Length,
     Lower(usize),
     Extent(usize),
     Stride {
@@ -316,6 +318,7 @@ impl Inquiries {
                 (Some(has_elements), element(0))
             }
             Query::Address => (None, format!("loc({name})")),
+            Query::Length => (None, format!("len({name}, 8)")),
             Query::Lower(dimension) => (None, format!("lbound({name}, {dimension}, 8)")),
             Query::Extent(dimension) => (None, format!("size({name}, {dimension}, 8)")),
             Query::Stride {

@@ -54,7 +54,15 @@ impl Job<'_> {
     pub fn repair(&mut self, map: &mut SourceMap, refusal: &Output) -> Result<bool> {
         self.refuse(map, dialect::cuda_statement(map.text(), self.form()))?;
         let log = String::from_utf8_lossy(&refusal.stderr);
-        if self.unindented.is_none() && !is_about_logicals(&log) {
+        let is_spliced = self.session.options.targets() != 0;
+        let form = self.form();
+        let without_locality = |text: &[u8]| {
+            is_spliced
+                .then(|| dialect::without_locality(text, form))
+                .flatten()
+        };
+        let has_locality = without_locality(map.text()).is_some();
+        if self.unindented.is_none() && !has_locality && !is_about_logicals(&log) {
             return Ok(false);
         }
         let mut has_long_lines = false;
@@ -66,7 +74,8 @@ impl Job<'_> {
             *map = SourceMap::new(map.path(), text);
             has_long_lines = true;
         }
-        self.substitute(map.text(), has_long_lines)?;
+        let checked = without_locality(map.text());
+        self.substitute(checked.as_deref().unwrap_or(map.text()), has_long_lines)?;
         Ok(true)
     }
 

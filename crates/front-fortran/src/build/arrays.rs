@@ -11,6 +11,7 @@ use accc_ir::BinaryOp::{Add, Min, Subtract};
 use accc_ir::{Block, Dimension, Expr, ExprKind, Span, Subscript, Type, VarId, visit};
 
 use super::Builder;
+use super::characters::LETTER;
 use super::nests::{Level, Step, declared_in, hoist, product, substitute};
 use super::values::{Scalar, Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::Category;
@@ -195,11 +196,15 @@ impl<'a> Builder<'a, '_> {
         span: Span,
     ) -> Result<Part> {
         let (array, ty) = self.variable(name, span)?;
-        let shape = self.module.variables[array].shape.clone();
+        let mut shape = self.module.variables[array].shape.clone();
+        // The subscripts of a character array leave out its letters.
+        let letters = shape.split_off(shape.len() - usize::from(ty == LETTER && shape.len() > 1));
+        let mut selections = self.selections(letters, None, name, span)?;
+        selections.extend(self.selections(shape, subscripts, name, span)?);
         Ok(Part {
             array,
             ty,
-            selections: self.selections(shape, subscripts, name, span)?,
+            selections,
         })
     }
 

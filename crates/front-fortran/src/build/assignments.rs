@@ -185,6 +185,9 @@ impl<'a> Builder<'a, '_> {
     ) -> Result<Block> {
         let (target, value) = (expression::parse(target)?, expression::parse(value)?);
         let span = target.span;
+        if outer.is_empty() && mask.is_none() && self.is_text(&target) {
+            return self.text_assignment(&target, &value);
+        }
         let (locating, place) = self.with_pending(|this| this.array(&target));
         let place = place?;
         let (preparing, value) = self.with_pending(|this| match place.levels[..] {
@@ -248,7 +251,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn store_throughout(
+    pub(super) fn store_throughout(
         &mut self,
         mut steps: Vec<Step>,
         mut place: Expr,

@@ -167,11 +167,7 @@ impl<'a> super::Builder<'a, '_> {
             Some("o") => 8,
             Some("z") => 16,
             _ => {
-                let shown = String::from_utf8_lossy(text.text());
-                return Err(unsupported(
-                    span,
-                    format!("the character value `{shown}` here"),
-                ));
+                return Err(unsupported(span, "a character constant with a kind"));
             }
         };
         let digits = literal(rest).and_then(|digits| String::from_utf8(digits).ok());

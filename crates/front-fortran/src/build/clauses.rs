@@ -6,6 +6,7 @@ use accc_ir::{DataAction, DataItem, Dimension, Expr, Extent, Private, Range, Sec
 
 use super::Builder;
 use super::arrays::{Selection, upper_bound};
+use super::characters::LETTER;
 use super::values::{Value, binary, wide, wide_constant, wrong_type};
 use super::variables::{element_count, is_strided};
 use crate::outline::scopes::{Category, Meaning};
@@ -99,7 +100,7 @@ impl Language for Clauses<'_, '_, '_> {
         let ((name, subscripts), span) = (self.reference(text)?, text.span);
         let (variable, ty) = self.builder.variable(name, span)?;
         let shape = &self.builder.module.variables[variable].shape;
-        let shown = match (&subscripts, shape.len()) {
+        let shown = match (&subscripts, shape.len() - usize::from(ty == LETTER)) {
             (None, rank @ 1..) => format!("{name}({})", vec![":"; rank].join(",")),
             _ => self.piece(text).code().replace(' ', ""),
         };
@@ -141,10 +142,10 @@ impl Language for Clauses<'_, '_, '_> {
         }
         let count = element_count(&self.builder.module.variables[variable].shape, span);
         let elements = match count {
-            _ if is_strided(&self.builder.entities[&variable].symbol) => {
+            _ if initialised && is_strided(&self.builder.entities[&variable].symbol) => {
                 return Err(unsupported(
                     span,
-                    format!("a private copy of the assumed-shape array `{name}`"),
+                    format!("`firstprivate` of the assumed-shape array `{name}`"),
                 ));
             }
             None => {

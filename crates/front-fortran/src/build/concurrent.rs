@@ -7,6 +7,7 @@ use super::Builder;
 use super::nests::Step;
 use super::statements::last_loop;
 use crate::syntax::piece::Piece;
+use crate::syntax::statement::concurrent_parts;
 
 impl<'a> Builder<'a, '_> {
     /// The loop at `first`, with what a `loop` directive says of it.
@@ -22,13 +23,10 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn concurrent_nest(&mut self, first: usize, given: Option<LoopDirective>) -> Result<Block> {
-        let mut text = self.outline.statements[first].text;
+        let text = self.outline.statements[first].text;
         let span = text.span();
-        text.eat("do");
-        text.number();
-        text.eat(",");
-        let header = (text.keyword("concurrent").then(|| text.group()).flatten())
-            .ok_or_else(|| unsupported(span, "this `do` statement"))?;
+        let (header, locality) =
+            concurrent_parts(text).ok_or_else(|| unsupported(span, "this `do` statement"))?;
         let mut directive = given.unwrap_or_else(|| LoopDirective {
             span,
             ..LoopDirective::default()
@@ -39,7 +37,7 @@ impl<'a> Builder<'a, '_> {
             let (needed, condition) = self.condition(mask)?;
             steps.extend([Step::Run(needed), Step::Guard(condition)]);
         }
-        let initialised = self.locality(first, text, &mut directive)?;
+        let initialised = self.locality(first, locality, &mut directive)?;
         let mut body = self.loop_body(first);
         for private in &initialised {
             self.copy_into(&mut body, private)?;

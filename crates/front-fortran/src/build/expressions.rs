@@ -52,6 +52,11 @@ impl<'a> Builder<'a, '_> {
     fn value_of_kind(&mut self, expression: &Expression<'a>, axes: &[Axis]) -> Result<Value> {
         let span = expression.span;
         match &expression.kind {
+            Kind::Substring(..) => Err(unsupported(span, "a substring here")),
+            _ if self.is_text(expression) => Err(unsupported(span, "a character value here")),
+            Kind::Binary(operator, sides) if self.is_text(&sides[0]) => {
+                self.text_operation(operator, sides.each_ref(), axes, span)
+            }
             Kind::Number(text) | Kind::Logical(text) => self.literal(*text),
             Kind::Constructor(list) => self.constructor(*list, axes, span),
             Kind::Text(text) => self.quoted(*text),

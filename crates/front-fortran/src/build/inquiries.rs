@@ -5,6 +5,7 @@ use accc_ir::{BinaryOp, Dimension, Expr, Span};
 
 use super::Builder;
 use super::arrays::{Array, upper_bound};
+use super::characters::LETTER;
 use super::intrinsics::Call;
 use super::nests::Level;
 use super::values::{Scalar, Value, binary, like, select, wide_constant, wrong_type};
@@ -46,7 +47,7 @@ impl<'a> Builder<'a, '_> {
             ("epsilon", Real) => return Ok(real(f32::EPSILON, f64::EPSILON)),
             ("bit_size", Integer) => return Ok(Value::integer(bits, ty, span)),
             ("kind", _) => Some(kind),
-            ("storage_size", _) => Some(8 * i128::from(ty.bytes())),
+            ("storage_size", _) if ty != LETTER => Some(8 * i128::from(ty.bytes())),
             ("radix", Integer | Real) => Some(2),
             ("digits", Integer) => Some(bits - 1),
             ("digits", Real) => Some(of(f32::MANTISSA_DIGITS as i32, f64::MANTISSA_DIGITS as i32)),
@@ -127,9 +128,10 @@ impl<'a> Builder<'a, '_> {
     /// The dimensions of an array, slowest first. Only a whole array has lower bounds other than 1.
     fn dimensions(&mut self, array: &Expression<'a>) -> Result<Vec<Dimension>> {
         if let Kind::Reference(name, None) = array.kind
-            && let Ok((variable, _)) = self.variable(name, array.span)
+            && let Ok((variable, ty)) = self.variable(name, array.span)
         {
-            return Ok(self.module.variables[variable].shape.clone());
+            let shape = &self.module.variables[variable].shape;
+            return Ok(shape[..shape.len() - usize::from(ty == LETTER)].to_vec());
         }
         let one = wide_constant(1, array.span);
         let levels = self.array(array)?.levels.into_iter().rev();

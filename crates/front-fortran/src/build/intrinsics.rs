@@ -27,6 +27,7 @@ enum Family {
     Reduction,
     Transformation,
     Transfer,
+    Text,
 }
 
 /// The keywords of the arguments; and each intrinsic's name, then its older specific names.
@@ -83,6 +84,9 @@ const INTRINSICS: &[(Family, &str, &[&str])] = &[
     (Family::Transformation, "array shift boundary dim", &["eoshift"]),
     (Family::Transformation, "array mask vector", &["pack"]),
     (Family::Transformation, "vector mask field", &["unpack"]),
+    (Family::Text, "string kind", &["len", "len_trim"]),
+    (Family::Text, "c kind", &["ichar iachar"]),
+    (Family::Text, "string_a string_b", &["lge", "lgt", "lle", "llt"]),
     (Family::Transfer, "source mold", &["transfer"]),
 ];
 
@@ -188,6 +192,7 @@ impl<'a> Builder<'a, '_> {
             (Family::Kind, &[precision, range]) => {
                 return self.selected_kind(Real, [precision, range], span);
             }
+            (Family::Text, _) => return self.text_inquiry(&call, axes),
             (Family::Transfer, _) => return self.transfer(&call),
             (Family::Bounds, _) => self.bound_inquiry(&call)?,
             (Family::Reduction, _) => self.reduction(&call)?,

@@ -5,6 +5,7 @@ mod arrays;
 mod assignments;
 mod atomic;
 mod bits;
+mod characters;
 mod clauses;
 mod concurrent;
 mod constructors;
@@ -17,6 +18,7 @@ mod masked;
 mod models;
 mod nests;
 mod output;
+mod privates;
 mod real_index;
 mod reductions;
 mod statements;
@@ -128,6 +130,7 @@ impl<'a, 'r> Builder<'a, 'r> {
                 Kind::Combined(_) => self.directed_loop(region.directive, region.first)?,
                 _ => self.block(region.first + 1..region.last),
             };
+            self.pack_private_arrays(&mut compute.body, &compute.private);
             compute.enclosing_data.clone_from(&region.enclosing_data);
             compute.dead_after = assigned_variables(&compute.body);
             compute.dead_after.retain(|variable| {

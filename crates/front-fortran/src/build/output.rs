@@ -1,14 +1,17 @@
 //! List-directed output and `stop`, through the C library that device code has.
 
+use std::mem::take;
+
 use accc_directive::{Result, unsupported};
 use accc_ir::{Block, Callee, Expr, ExprKind, Span, Stmt, StmtKind, Type, UnaryOp};
 
 use super::Builder;
+use super::characters::LETTER;
 use super::constructors::implied_do;
 use super::nests::Step;
 use super::values::{Scalar, Value, select};
 use crate::outline::scopes::Category;
-use crate::syntax::expression::{self, MAX_DEPTH, too_deep};
+use crate::syntax::expression::{self, Expression, MAX_DEPTH, too_deep};
 use crate::syntax::piece::Piece;
 
 const STANDARD_OUTPUT: i128 = 6;
@@ -47,6 +50,11 @@ impl Record {
             Category::Real => {
                 self.add(&format!(" %#{width}.{digits}G"), [value.to(Scalar::DOUBLE)])
             }
+            Category::Character => {
+                self.add_literal(b"");
+                self.add("%c", [value.to(Scalar::INTEGER)]);
+                self.follows_text = true;
+            }
             Category::Complex => {
                 let parts = [UnaryOp::RealPart, UnaryOp::ImaginaryPart]
                     .map(|part| value.clone().part(part).to(Scalar::DOUBLE));
@@ -65,7 +73,7 @@ impl Record {
     }
 
     fn write(&mut self, span: Span) -> Block {
-        let Self { format, values, .. } = std::mem::take(self);
+        let (format, values) = (take(&mut self.format), take(&mut self.values));
         if format.is_empty() {
             return Vec::new();
         }
@@ -159,7 +167,12 @@ impl<'a> Builder<'a, '_> {
                 let nest = self.nest(&Step::loops(&[level]), [body, record.write(span)].concat());
                 self.emit(nest, span)?;
             } else {
-                let array = self.array(&expression::parse(item)?)?;
+                let item = expression::parse(item)?;
+                if self.is_text(&item) {
+                    self.output_text(&item, record)?;
+                    continue;
+                }
+                let array = self.array(&item)?;
                 if !array.levels.is_empty() || record.values.len() > MAX_VALUES {
                     self.emit(record.write(span), span)?;
                 }
@@ -171,6 +184,24 @@ impl<'a> Builder<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    fn output_text(&mut self, item: &Expression<'a>, record: &mut Record) -> Result<()> {
+        let (text, span) = (self.text(item, &[])?, item.span);
+        record.add_literal(b"");
+        let room = MAX_VALUES.saturating_sub(record.values.len()) as i128;
+        if let Some(length) = text.length().as_int().filter(|length| *length <= room) {
+            for position in 0..length {
+                let letter = self.letter(&text, Expr::int(position, Type::I64, span))?;
+                record.add_value(Value::new(letter, LETTER));
+            }
+            return Ok(());
+        }
+        self.emit(record.write(span), span)?;
+        let letters = text.array();
+        record.add_value(letters.element.clone());
+        let nest = self.nest(&letters.steps(), record.write(span));
+        self.emit(nest, span)
     }
 
     /// A kernel can end its program only by failing an assertion.

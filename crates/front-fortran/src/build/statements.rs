@@ -9,15 +9,22 @@ use accc_ir::{
 use accc_source::Diagnostic;
 
 use super::arithmetic::operation;
+use super::characters::Text;
 use super::values::{Value, binary, like, unary};
 use super::{Builder, Jump};
 use crate::outline::regions::{misplaced, unmatched_end};
 use crate::outline::scopes::Category;
+use crate::syntax::expression;
 use crate::syntax::piece::Piece;
 use crate::syntax::statement::{Control, Form};
 
 /// The deepest nest of blocks, where each `else if` or `case` counts as one. Passes recurse on it.
 const MAX_BLOCK_DEPTH: usize = 250;
+
+enum Selector {
+    Value(Value),
+    Text(Box<Text>),
+}
 
 pub fn counted_loop(
     index: VarId,
@@ -362,16 +369,19 @@ impl<'a> Builder<'a, '_> {
                 "nothing may come between `select case` and its first `case`",
             ));
         }
-        let selector = self.scalar(selector)?;
-        let selector = Value {
-            expr: self.saved("selector", selector.expr)?,
-            ..selector
+        let selector = expression::parse(selector)?;
+        let selector = if self.is_text(&selector) {
+            Selector::Text(self.text(&selector, &[])?.into())
+        } else {
+            let Value { expr, ty } = self.value(&selector, &[])?;
+            let expr = self.saved("selector", expr)?;
+            Selector::Value(Value { expr, ty })
         };
         self.branches(first_case, Some(&selector))
     }
 
     /// The branches of an `if` or a `select case` from `index` on, as nested conditions.
-    fn branches(&mut self, mut index: usize, selector: Option<&Value>) -> Result<Block> {
+    fn branches(&mut self, mut index: usize, selector: Option<&Selector>) -> Result<Block> {
         let (mut tested, mut otherwise) = (Vec::new(), Vec::new());
         while let statement = &self.outline.statements[index]
             && statement.next_branch > index
@@ -381,7 +391,9 @@ impl<'a> Builder<'a, '_> {
                     Some(self.condition(*condition)?)
                 }
                 (Form::Case(Some(values)), Some(selector)) => {
-                    Some((Vec::new(), self.matches_any(selector, &values.split(b','))?))
+                    let (needed, matches) =
+                        self.with_pending(|this| this.matches_any(selector, &values.split(b',')));
+                    Some((needed, matches?))
                 }
                 _ => None,
             };
@@ -402,9 +414,9 @@ impl<'a> Builder<'a, '_> {
             }))
     }
 
-    fn matches_any(&mut self, selector: &Value, cases: &[Piece<'a>]) -> Result<Expr> {
+    fn matches_any(&mut self, selector: &Selector, cases: &[Piece<'a>]) -> Result<Expr> {
         let mut upper = match cases {
-            [] => return Ok(Expr::int(false, Type::Bool, selector.expr.span)),
+            [] => return Ok(Expr::int(false, Type::Bool, Span::default())),
             [case] => *case,
             _ => {
                 let (front, back) = cases.split_at(cases.len() / 2);
@@ -415,15 +427,21 @@ impl<'a> Builder<'a, '_> {
                 ));
             }
         };
-        let mut compare = |operator, limit: Piece<'a>| match limit.is_empty() {
-            true => Ok(Expr::int(true, Type::Bool, limit.span())),
-            false => operation(
-                operator,
-                selector.clone(),
-                self.scalar(limit)?,
-                limit.span(),
-            )
-            .map(Value::condition),
+        let is_logical =
+            matches!(selector, Selector::Value(value) if value.ty.category == Category::Logical);
+        let mut compare = |operator, limit: Piece<'a>| -> Result<Expr> {
+            let span = limit.span();
+            Ok(match selector {
+                _ if limit.is_empty() => return Ok(Expr::int(true, Type::Bool, span)),
+                Selector::Value(value) => {
+                    operation(operator, value.clone(), self.scalar(limit)?, span)?
+                }
+                Selector::Text(text) => {
+                    let limit = self.text(&expression::parse(limit)?, &[])?;
+                    self.compare_texts(operator, [text, &limit], span)?
+                }
+            }
+            .condition())
         };
         match upper.until(b':') {
             Some(lower) => Ok(binary(
@@ -431,7 +449,7 @@ impl<'a> Builder<'a, '_> {
                 compare(">=", lower)?,
                 compare("<=", upper)?,
             )),
-            None if selector.ty.category == Category::Logical => compare(".eqv.", upper),
+            None if is_logical => compare(".eqv.", upper),
             None => compare("==", upper),
         }
     }

@@ -32,6 +32,7 @@ impl Scalar {
 
     pub fn new(category: Category, kind: i128, span: Span) -> Result<Self> {
         match (category, kind) {
+            (Category::Character, _) => Err(unsupported(span, "a `character` with a kind")),
             (_, 4 | 8) | (Category::Integer | Category::Logical, 1 | 2) => Ok(Self {
                 category,
                 kind: kind as u8,
@@ -57,7 +58,7 @@ impl Scalar {
             Precision::Double
         };
         match self.category {
-            Category::Integer | Category::Logical => Type::Int {
+            Category::Integer | Category::Logical | Category::Character => Type::Int {
                 bytes: self.kind,
                 signed: true,
             },

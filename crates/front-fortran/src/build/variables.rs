@@ -5,6 +5,7 @@ use accc_ir::{BinaryOp, Dimension, Expr, Origin, Span, Type, VarId, Variable};
 use accc_source::Diagnostic;
 
 use super::Builder;
+use super::characters::LETTER;
 use super::expressions::{needed_by, not_a_variable};
 use super::values::{Scalar, binary, wide_constant};
 use crate::outline::scopes::{Entity, KindSpec, Symbol, TypeSpec};
@@ -72,7 +73,13 @@ impl<'a> Builder<'a, '_> {
                 };
                 return Scalar::new(category, kind, span);
             }
-            Some(TypeSpec::Character) => "character",
+            Some(TypeSpec::Character) if entity.symbol.is_parameter => {
+                return Err(unsupported(
+                    span,
+                    format!("this use of the character parameter `{name}`"),
+                ));
+            }
+            Some(TypeSpec::Character) => return Ok(LETTER),
             Some(TypeSpec::Derived(_) | TypeSpec::Polymorphic(_)) => "derived-type",
             None => {
                 return Err(Diagnostic::error(
@@ -121,8 +128,9 @@ impl<'a> Builder<'a, '_> {
 
     fn new_variable(&mut self, entity: &Entity<'a>, ty: Scalar, span: Span) -> VarId {
         let (name, symbol) = (entity.name, entity.symbol);
+        let is_array = symbol.dimensions.is_some() || ty == LETTER;
         let variable = self.module.variables.add(Variable {
-            unaliased: symbol.dimensions.is_some() && !symbol.is_target,
+            unaliased: is_array && !symbol.is_target,
             read_only: symbol.is_read_only,
             ..Variable::new(
                 name,
@@ -135,7 +143,7 @@ impl<'a> Builder<'a, '_> {
             .insert(variable, Word::Of(variable, Query::Address));
         self.variables.insert(entity.key(), variable);
         self.entities.insert(variable, *entity);
-        if symbol.dimensions.is_some() {
+        if is_array {
             let shape = self.in_scope(entity.scope, |this| this.shape(variable, &symbol, ty));
             let length =
                 element_count(&shape, span).and_then(|count| count.as_int()?.try_into().ok());
@@ -155,7 +163,7 @@ impl<'a> Builder<'a, '_> {
     /// may have changed.
     fn shape(&mut self, array: VarId, symbol: &Symbol<'a>, ty: Scalar) -> Vec<Dimension> {
         let span = self.module.variables[array].span;
-        let mut shape = Vec::new();
+        let mut shape = Vec::from_iter((ty == LETTER).then(|| self.letters(array, symbol, span)));
         for (index, bounds) in declared_bounds(symbol).into_iter().enumerate() {
             let dimension = index + 1;
             let lower = match bounds.lower {
@@ -195,6 +203,22 @@ impl<'a> Builder<'a, '_> {
         shape
     }
 
+    /// The fastest dimension of a character variable.
+    fn letters(&mut self, array: VarId, symbol: &Symbol<'a>, span: Span) -> Dimension {
+        let known = match symbol.length {
+            Some(length) => self.known_bound(length),
+            None => symbol.ty.map(|_| 1),
+        };
+        Dimension {
+            lower: wide_constant(1, span),
+            extent: Some(match known {
+                Some(known) => Expr::int(known.max(0), Type::I64, span),
+                None => self.inquire(array, Query::Length, span),
+            }),
+            stride: wide_constant(1, span),
+        }
+    }
+
     fn known_bound(&mut self, text: Piece<'a>) -> Option<i128> {
         self.constant(&expression::parse(text).ok()?).ok()
     }
@@ -202,14 +226,16 @@ impl<'a> Builder<'a, '_> {
     fn inquire(&mut self, array: VarId, query: Query, span: Span) -> Expr {
         let (function, dimension) = match query {
             Query::Address => ("loc", 0),
+            Query::Length => ("len", 0),
             Query::Lower(dimension) => ("lbound", dimension),
             Query::Extent(dimension) => ("size", dimension),
             Query::Stride { dimension, .. } => ("stride", dimension),
         };
-        let text = format!(
-            "{function}({},{dimension})",
-            self.module.variables[array].name
-        );
+        let name = &self.module.variables[array].name;
+        let text = match dimension {
+            0 => format!("{function}({name})"),
+            _ => format!("{function}({name},{dimension})"),
+        };
         self.host_value(text, Word::Of(array, query), span)
     }
 

@@ -1,6 +1,7 @@
 //! What NVIDIA's compiler reads and gfortran does not. No rewrite here moves a line.
 
 mod comparisons;
+mod locality;
 
 use accc_directive::unsupported;
 use accc_source::{Diagnostic, Span};
@@ -9,6 +10,7 @@ use crate::Form;
 use crate::syntax::lines::{self, LineKind, physical_lines, starts_with_sentinel};
 use crate::syntax::piece::Piece;
 pub use comparisons::compare_as_logicals;
+pub use locality::without_locality;
 
 /// Lines that are code in some builds, and comments in the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

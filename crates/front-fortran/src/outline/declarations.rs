@@ -78,7 +78,10 @@ fn type_spec<'a>(text: &mut Piece<'a>) -> Option<TypeSpec<'a>> {
         "double precision" => TypeSpec::Intrinsic(Category::Real, KindSpec::Known(8)),
         "double complex" => TypeSpec::Intrinsic(Category::Complex, KindSpec::Known(8)),
         "byte" => TypeSpec::Intrinsic(Category::Integer, KindSpec::Known(1)),
-        "character" => TypeSpec::Character,
+        "character" => match selector.and_then(character_kind) {
+            Some(kind) => TypeSpec::Intrinsic(Category::Character, KindSpec::Written(kind)),
+            None => TypeSpec::Character,
+        },
         "type" if selector?.code() != "*" => TypeSpec::Derived(selector?.code()),
         _ => TypeSpec::Polymorphic(selector?.code()),
     };
@@ -89,14 +92,19 @@ fn type_spec<'a>(text: &mut Piece<'a>) -> Option<TypeSpec<'a>> {
 /// The length in `character(len=4)` or `character*4`.
 fn character_length(mut text: Piece<'_>) -> Option<Piece<'_>> {
     text.keyword("character").then_some(())?;
-    star_length(&mut text).or_else(|| {
-        let mut selectors = text.group()?.split(b',').into_iter().enumerate();
-        selectors.find_map(|(position, mut selector)| {
-            let keyword = selector.name_and_equals();
-            keyword
-                .map_or(position == 0, |keyword| keyword.code() == "len")
-                .then_some(selector)
-        })
+    star_length(&mut text).or_else(|| character_parameter(text.group()?, "len"))
+}
+
+/// The kind in `character(kind=4)`, unless it is plainly the default.
+fn character_kind(selectors: Piece<'_>) -> Option<Piece<'_>> {
+    character_parameter(selectors, "kind").filter(|kind| !matches!(kind.code(), "1" | "c_char"))
+}
+
+fn character_parameter<'a>(selectors: Piece<'a>, wanted: &str) -> Option<Piece<'a>> {
+    let mut selectors = selectors.split(b',').into_iter().zip(["len", "kind"]);
+    selectors.find_map(|(mut selector, by_position)| {
+        let keyword = selector.name_and_equals().map_or(by_position, Piece::code);
+        (keyword == wanted).then_some(selector)
     })
 }
 

@@ -73,6 +73,8 @@ pub enum Category {
     Real,
     Complex,
     Logical,
+    /// One letter.
+    Character,
 }
 
 #[derive(Clone, Copy, Debug)]

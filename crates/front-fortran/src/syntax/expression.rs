@@ -29,6 +29,8 @@ pub enum Kind<'a> {
     Text(Piece<'a>),
     /// What lies between an array constructor's brackets.
     Constructor(Piece<'a>),
+    /// Of an array element or a constant; that of a name is a `Reference`.
+    Substring(Box<Expression<'a>>, Vec<Argument<'a>>),
     Complex(Box<[Expression<'a>; 2]>),
     /// A name, with the subscripts or actual arguments that follow it.
     Reference(&'a str, Option<Vec<Argument<'a>>>),
@@ -190,15 +192,16 @@ impl<'a> Reader<'a> {
 
     fn reference(&self, node: Node, depth: usize) -> Result<Kind<'a>> {
         match node.named_children(&mut node.walk()).collect::<Vec<_>>()[..] {
-            [name, list]
-                if name.kind() == "identifier"
-                    && matches!(name_or_constant(self.piece(name)), Kind::Reference(..)) =>
-            {
+            [whole, list] if matches!(whole.kind(), "identifier" | "call_expression") => {
                 let mut arguments = Vec::new();
                 for argument in list.named_children(&mut list.walk()) {
                     arguments.push(self.argument(argument, depth + 1)?);
                 }
-                Ok(Kind::Reference(self.piece(name).code(), Some(arguments)))
+                let whole = self.expression(whole, depth + 1)?;
+                Ok(match whole.kind {
+                    Kind::Reference(name, None) => Kind::Reference(name, Some(arguments)),
+                    _ => Kind::Substring(Box::new(whole), arguments),
+                })
             }
             [component, _] => Err(self.refuse(component)),
             _ => Err(self.refuse(node)),
@@ -324,6 +327,7 @@ mod tests {
             Kind::Complex(parts) => format!("<{} {}>", show(&parts[0]), show(&parts[1])),
             Kind::Reference(name, None) => (*name).to_owned(),
             Kind::Reference(name, Some(arguments)) => format!("{name}#{}", arguments.len()),
+            Kind::Substring(whole, _) => format!("{}#", show(whole)),
             Kind::Negate(operand) => format!("(-{})", show(operand)),
             Kind::Not(operand) => format!("(!{})", show(operand)),
             Kind::Binary(operator, sides) => {

@@ -213,6 +213,15 @@ fn control(mut text: Piece<'_>) -> Control<'_> {
     }
 }
 
+/// The header of a `do concurrent` statement, and the locality after it.
+pub fn concurrent_parts(mut text: Piece<'_>) -> Option<(Piece<'_>, Piece<'_>)> {
+    text.eat("do");
+    text.number();
+    text.eat(",");
+    text.keyword("concurrent").then_some(())?;
+    Some((text.group()?, text))
+}
+
 fn action(text: Piece<'_>) -> Form<'_> {
     let mut rest = text;
     match rest.any_keyword(&["exit", "cycle", "continue", "return"]) {

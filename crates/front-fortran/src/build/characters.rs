@@ -1,0 +1,378 @@
+//! Character values, each an array of letters with one dimension.
+//!
+//! A character variable is an array of bytes whose fastest dimension runs over its letters.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::BinaryOp::{Add, Equal, Less, Max, Min, NotEqual, Subtract};
+use accc_ir::{Block, Expr, LoopDirective, LoopMode, Span, Stmt, Type};
+
+use super::Builder;
+use super::arithmetic::operation;
+use super::arrays::{Array, Axis};
+use super::expressions::needed_by;
+use super::intrinsics::Call;
+use super::nests::{Level, Step, count};
+use super::output::literal;
+use super::statements::last_loop;
+use super::values::{Scalar, Value, binary, like, select, wide, wide_constant, wrong_type};
+use crate::outline::scopes::{Category, Entity, Meaning, TypeSpec};
+use crate::syntax::expression::{self, Argument, Expression, Kind, MAX_DEPTH, too_deep};
+
+pub const LETTER: Scalar = Scalar {
+    category: Category::Character,
+    kind: 1,
+};
+
+/// Up to this many letters are compared without a loop.
+const MAX_UNROLLED: i128 = 8;
+
+#[derive(Clone)]
+pub struct Text {
+    level: Level,
+    letter: Expr,
+}
+
+impl Text {
+    pub fn length(&self) -> Expr {
+        self.level.extent.clone()
+    }
+
+    pub fn array(&self) -> Array {
+        Array {
+            levels: vec![self.level.clone()],
+            inner: Vec::new(),
+            element: Value::new(self.letter.clone(), LETTER),
+        }
+    }
+
+    fn of(mut array: Array) -> Self {
+        Self {
+            level: array.levels.swap_remove(0),
+            letter: array.element.expr,
+        }
+    }
+}
+
+fn blank(span: Span) -> Expr {
+    Expr::int(b' ', LETTER.ir(), span)
+}
+
+fn code_of(letter: Expr) -> Expr {
+    let byte = Type::Int {
+        bytes: 1,
+        signed: false,
+    };
+    letter.convert(&byte).convert(&Type::I32)
+}
+
+impl<'a> Builder<'a, '_> {
+    pub(super) fn is_text(&self, expression: &Expression<'a>) -> bool {
+        match &expression.kind {
+            Kind::Text(text) => literal(*text).is_some(),
+            Kind::Binary("//", _) | Kind::Substring(..) => true,
+            Kind::Reference(name, arguments) => match self.meaning(name) {
+                Meaning::Undeclared(_) if arguments.is_some() => {
+                    matches!(*name, "trim" | "adjustl" | "char" | "achar")
+                }
+                Meaning::Declared(entity) | Meaning::Undeclared(entity) => {
+                    matches!(
+                        self.outline.scopes.type_spec(&entity),
+                        Some(TypeSpec::Character)
+                    )
+                }
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+
+    /// The element that `axes` select of a character expression.
+    pub(super) fn text(&mut self, expression: &Expression<'a>, axes: &[Axis]) -> Result<Text> {
+        if self.expression_depth > MAX_DEPTH {
+            return Err(too_deep(expression.span));
+        }
+        self.expression_depth += 1;
+        let text = self.text_of_kind(expression, axes);
+        self.expression_depth -= 1;
+        text
+    }
+
+    fn text_of_kind(&mut self, expression: &Expression<'a>, axes: &[Axis]) -> Result<Text> {
+        let span = expression.span;
+        match &expression.kind {
+            Kind::Text(text) if let Some(letters) = literal(*text) => {
+                let letter = |byte: u8| Expr::int(byte.cast_signed(), LETTER.ir(), span);
+                let letters = letters.into_iter().map(letter).collect();
+                self.vector(letters, LETTER, span).map(Text::of)
+            }
+            Kind::Binary("//", sides) => {
+                let (left, right) = (self.text(&sides[0], axes)?, self.text(&sides[1], axes)?);
+                let level = self.counting(binary(Add, left.length(), right.length()), span);
+                let position = level.position();
+                let letter = select(
+                    binary(Less, position.clone(), left.length()),
+                    self.letter(&left, position.clone())?,
+                    self.letter(&right, binary(Subtract, position, left.length()))?,
+                );
+                Ok(Text { level, letter })
+            }
+            Kind::Substring(whole, range) => {
+                let whole = self.text(whole, axes)?;
+                self.substring(&whole, range, span)
+            }
+            Kind::Reference(name, arguments) if self.is_text(expression) => {
+                match (self.meaning(name), arguments.as_deref()) {
+                    (Meaning::Undeclared(_), Some(arguments)) => {
+                        self.text_function(name, arguments, axes, span)
+                    }
+                    (_, arguments) => self.named_text(name, arguments, axes, span),
+                }
+            }
+            _ => Err(unsupported(span, "this character value")),
+        }
+    }
+
+    fn named_text(
+        &mut self,
+        name: &'a str,
+        arguments: Option<&[Argument<'a>]>,
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Text> {
+        let entity = self.entity(name, span)?;
+        let (subscripts, range) = match entity.symbol.dimensions {
+            Some(_) => (arguments, None),
+            None => (None, arguments),
+        };
+        let whole = if entity.symbol.is_parameter && entity.symbol.dimensions.is_none() {
+            self.in_scope(entity.scope, |this| this.text_parameter(&entity, span))
+                .map_err(|fault| needed_by(fault, span))?
+        } else {
+            let mut part = self.part(name, subscripts, span)?;
+            let letters = part.selections.drain(..1).collect();
+            let mut subscripts = self.subscripts(part.selections, axes, name, span)?;
+            Text::of(self.array_along(&[], span, |this, own| {
+                subscripts.extend(this.subscripts(letters, own, name, span)?);
+                let array = this.module.place(part.array, span).address();
+                Ok(Value::new(array.element(subscripts), LETTER))
+            })?)
+        };
+        match range {
+            Some(range) => self.substring(&whole, range, span),
+            None => Ok(whole),
+        }
+    }
+
+    fn text_parameter(&mut self, entity: &Entity<'a>, span: Span) -> Result<Text> {
+        let value = (entity.symbol.value)
+            .ok_or_else(|| unsupported(span, format!("the parameter `{}`", entity.name)))?;
+        let value = self.text(&expression::parse(value)?, &[])?;
+        let length = match entity.symbol.length {
+            Some(length) if length.code() == "*" => return Ok(value),
+            Some(length) => self.constant(&expression::parse(length)?)?.max(0),
+            None => 1,
+        };
+        let level = self.counting(Expr::int(length, Type::I64, span), span);
+        let letter = self.padded(&value, level.position())?;
+        Ok(Text { level, letter })
+    }
+
+    fn substring(&mut self, whole: &Text, range: &[Argument<'a>], span: Span) -> Result<Text> {
+        let [Argument::Triplet([start, end, None])] = range else {
+            return Err(unsupported(span, "a call of a character function"));
+        };
+        let one = wide_constant(1, span);
+        let mut bound = |written: &Option<Expression<'a>>, default| match written {
+            Some(written) => self
+                .integer(written)
+                .and_then(|bound| self.stable(wide(bound))),
+            None => Ok(default),
+        };
+        let (start, end) = (bound(start, one.clone())?, bound(end, whole.length())?);
+        let length = match start == end {
+            true => one.clone(),
+            false => binary(Max, count([start.clone(), end, one.clone()]), like(&one, 0)),
+        };
+        self.part_of(whole, binary(Subtract, start, one), length)
+    }
+
+    fn part_of(&mut self, whole: &Text, skipped: Expr, length: Expr) -> Result<Text> {
+        let mut level = self.counting(length, whole.letter.span);
+        level.capacity = whole.level.capacity.clone();
+        let letter = self.letter(whole, binary(Add, level.position(), skipped))?;
+        Ok(Text { level, letter })
+    }
+
+    fn text_function(
+        &mut self,
+        name: &str,
+        arguments: &[Argument<'a>],
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Text> {
+        let [Argument::Value(argument) | Argument::Keyword(_, argument)] = arguments else {
+            return Err(wrong_type(
+                span,
+                format!("accc has no `{name}` for these arguments"),
+            ));
+        };
+        if let "char" | "achar" = name {
+            let code = self.value(argument, axes)?.expr;
+            return self.vector(vec![code], LETTER, span).map(Text::of);
+        }
+        let text = self.text(argument, axes)?;
+        if name == "trim" {
+            let length = self.trimmed_length(&text)?;
+            return self.part_of(&text, like(&length, 0), length);
+        }
+        let is_written = binary(NotEqual, text.letter.clone(), blank(span));
+        let first = select(is_written, text.level.position(), text.length());
+        let blanks = self.scan("blanks", &text.level, text.length(), |found| {
+            binary(Min, found, first)
+        })?;
+        let letter = self.padded(&text, binary(Add, text.level.position(), blanks))?;
+        Ok(Text { letter, ..text })
+    }
+
+    pub(super) fn letter(&mut self, text: &Text, position: Expr) -> Result<Expr> {
+        Ok(self
+            .element_at(&text.array(), [text.level.at(position)])?
+            .expr)
+    }
+
+    /// Beyond its end, a text is blank.
+    fn padded(&mut self, text: &Text, position: Expr) -> Result<Expr> {
+        let (span, is_inside) = (position.span, binary(Less, position.clone(), text.length()));
+        Ok(select(is_inside, self.letter(text, position)?, blank(span)))
+    }
+
+    /// A local that `next` updates at each letter, in a loop too short to share out.
+    fn scan(
+        &mut self,
+        name: &str,
+        level: &Level,
+        start: Expr,
+        next: impl FnOnce(Expr) -> Expr,
+    ) -> Result<Expr> {
+        let span = level.index.span;
+        let found = self.saved(name, Expr { span, ..start })?;
+        let update = Stmt::assign(found.clone(), next(found.clone()));
+        let mut nest = self.nest(&[Step::Loop(level.clone().into())], vec![update]);
+        if let Some(counted) = last_loop(&mut nest) {
+            counted.directive = Some(LoopDirective {
+                span,
+                mode: Some(LoopMode::Seq),
+                ..LoopDirective::default()
+            });
+        }
+        self.emit(nest, span)?;
+        Ok(found)
+    }
+
+    fn trimmed_length(&mut self, text: &Text) -> Result<Expr> {
+        let (position, span) = (text.level.position(), text.letter.span);
+        let is_written = binary(NotEqual, text.letter.clone(), blank(span));
+        let through = binary(Add, position, wide_constant(1, span));
+        let none = wide_constant(0, span);
+        self.scan("length", &text.level, none, |length| {
+            select(is_written, through, length)
+        })
+    }
+
+    pub(super) fn compare_texts(
+        &mut self,
+        operator: &str,
+        [left, right]: [&Text; 2],
+        span: Span,
+    ) -> Result<Value> {
+        let zero = Expr::int(0, Type::I32, span);
+        let difference = |this: &mut Self, position: Expr| -> Result<Expr> {
+            let (left, right) = (
+                this.padded(left, position.clone())?,
+                this.padded(right, position)?,
+            );
+            Ok(binary(Subtract, code_of(left), code_of(right)))
+        };
+        let first_of = |earlier: Expr, later| {
+            select(binary(Equal, earlier.clone(), zero.clone()), later, earlier)
+        };
+        let longest = binary(Max, left.length(), right.length());
+        let order = if let Some(length @ 1..=MAX_UNROLLED) = longest.as_int() {
+            let mut order = difference(self, wide_constant(length as i32 - 1, span))?;
+            for position in (0..length as i32 - 1).rev() {
+                order = first_of(difference(self, wide_constant(position, span))?, order);
+            }
+            order
+        } else {
+            let level = self.counting(longest, span);
+            let here = difference(self, level.position())?;
+            self.scan("order", &level, zero.clone(), |order| first_of(order, here))?
+        };
+        let [order, zero] = [order, zero].map(|side| Value::new(side, Scalar::INTEGER));
+        operation(operator, order, zero, span)
+    }
+
+    pub(super) fn text_operation(
+        &mut self,
+        operator: &str,
+        sides: [&Expression<'a>; 2],
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Value> {
+        let (left, right) = (self.text(sides[0], axes)?, self.text(sides[1], axes)?);
+        let compared = self.compare_texts(operator, [&left, &right], span);
+        let compared = compared
+            .ok()
+            .filter(|value| value.ty.category == Category::Logical);
+        compared.ok_or_else(|| unsupported(span, format!("`{operator}` on characters here")))
+    }
+
+    /// The intrinsics that take characters and give something else.
+    pub(super) fn text_inquiry(&mut self, call: &Call<'_, 'a>, axes: &[Axis]) -> Result<Value> {
+        let operator = match call.name {
+            "lge" => Some(">="),
+            "lgt" => Some(">"),
+            "lle" => Some("<="),
+            "llt" => Some("<"),
+            _ => None,
+        };
+        if let Some(operator) = operator {
+            return self.text_operation(operator, [call.nth(0)?, call.nth(1)?], axes, call.span);
+        }
+        let argument = call.nth(0)?;
+        let answer = match call.name {
+            "len" => {
+                let length = |this: &mut Self, own: &[Axis]| {
+                    Ok(Value::new(this.text(argument, own)?.length(), Scalar::WIDE))
+                };
+                self.array_along(&[], call.span, length)?.element.expr
+            }
+            name => {
+                let text = self.text(argument, axes)?;
+                match name {
+                    "len_trim" => self.trimmed_length(&text)?,
+                    _ => code_of(self.letter(&text, wide_constant(0, call.span))?),
+                }
+            }
+        };
+        Ok(Value::new(answer, call.result(Category::Integer, 4)?))
+    }
+
+    pub(super) fn text_assignment(
+        &mut self,
+        target: &Expression<'a>,
+        value: &Expression<'a>,
+    ) -> Result<Block> {
+        let mut letters = Vec::new();
+        let source = self.array_along(&[], target.span, |this, axes| {
+            let (place, value) = (this.text(target, axes)?, this.text(value, axes)?);
+            let letter = this.padded(&value, place.level.position())?;
+            letters.push(place);
+            Ok(Value::new(letter, LETTER))
+        })?;
+        let place = letters.swap_remove(0);
+        let mut steps = source.steps();
+        steps.push(Step::Loop(place.level.into()));
+        self.store_throughout(steps, place.letter, source.element.expr)
+    }
+}
