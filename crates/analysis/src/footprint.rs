@@ -297,12 +297,13 @@ impl Level {
     }
 
     fn is_exact(&self) -> bool {
-        self.axes.len() == 1
-            && self
-                .hull
-                .pieces
-                .iter()
-                .all(|piece| piece.is_tight && piece.doubt == Doubt::None)
+        self.axes.len() == 1 && self.is_tight()
+    }
+
+    /// Whether both ends of the slowest dimension are certainly touched.
+    fn is_tight(&self) -> bool {
+        let mut pieces = self.hull.pieces.iter();
+        pieces.all(|piece| piece.is_tight && piece.doubt == Doubt::None)
     }
 }
 
@@ -362,6 +363,9 @@ pub fn section(
             });
         }
     }
+    if !levels[0].is_tight() {
+        keep_inside(region, variable, &mut ranges[0]);
+    }
     let extent = if levels.iter().all(|level| level.is_exact()) {
         Extent::Exact
     } else {
@@ -377,6 +381,22 @@ pub fn section(
         },
         bounds,
     })
+}
+
+/// Cuts a generous range down to a true array, since what lies beside it may be mapped on its own.
+fn keep_inside(region: &Region, variable: VarId, range: &mut Range) {
+    use BinaryOp::{Add, Max, Min, Subtract};
+    let is_array = region.module.variables[variable].ty.is_aggregate();
+    let declared = whole(region, variable).and_then(|all| all.section.ranges.into_iter().next());
+    if let Some(all) = declared.filter(|all| is_array && all.stride_bytes == range.stride_bytes) {
+        let end = Expr::binary(Add, range.start.clone(), range.count.clone());
+        range.start = Expr::binary(Max, range.start.clone(), all.start);
+        range.count = Expr::binary(
+            Subtract,
+            Expr::binary(Min, end, all.count),
+            range.start.clone(),
+        );
+    }
 }
 
 /// The first subscript and the count, which is not positive when nothing is touched.

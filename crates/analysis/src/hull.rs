@@ -46,7 +46,8 @@ pub fn piece(
     let defining = atoms
         .filter(|symbol| symbol.host.is_none())
         .flat_map(|symbol| &symbol.facts);
-    let facts: Case = facts
+    let tested = symbols.reachable(facts);
+    let mut facts: Case = facts
         .iter()
         .chain(defining)
         .flat_map(|fact| symbols.without_choices(fact, MAX_CHOICES))
@@ -75,6 +76,10 @@ pub fn piece(
         symbols,
         steps: MAX_STEPS,
     };
+    for atom in tested {
+        let bounds = search.whole_bounds(atom, &facts);
+        facts.extend(bounds);
+    }
     let high = search.greatest(subscript, &facts)?;
     let negated_low = search.greatest(&-subscript, &facts)?;
     let low = search.symbols.negated(&negated_low);
@@ -101,6 +106,24 @@ fn essential(symbols: &Symbols, mut facts: Case) -> Case {
 }
 
 impl Search<'_> {
+    /// A quotient's bounds, rounded to whole numbers. Without them, elimination would forget a
+    /// guard such as `i % 2 == 1`, which may be what keeps `a[i - 1]` inside its array.
+    fn whole_bounds(&mut self, atom: Atom, facts: &[Poly]) -> Case {
+        if self.symbols[atom].kind != Kind::Quotient || self.symbols[atom].host.is_some() {
+            return Vec::new();
+        }
+        let alone = self.project(facts.to_vec(), |other| other != atom);
+        alone
+            .iter()
+            .filter_map(|fact| fact.slope(atom))
+            .filter(|(slope, _)| *slope != 0)
+            .map(|(slope, room)| {
+                let steps = self.symbols.floor_quotient(&room, slope.abs());
+                &Poly::from(atom).times(slope.signum()) + &steps
+            })
+            .collect()
+    }
+
     fn greatest(&mut self, target: &Poly, facts: &[Poly]) -> Option<Poly> {
         self.steps = self.steps.checked_sub(1).filter(|_| target.is_tame())?;
         let unknown = self.symbols.device_atoms(target);

@@ -92,6 +92,9 @@ fn induction(region: &Region, number: usize, variable: VarId) -> Option<Inductio
         );
         total = Expr::binary(BinaryOp::Multiply, steps.trips(counted), total);
     }
+    // The closed form is computed even where a loop does not run, so it must not trap.
+    moved.guard_divisions();
+    total.guard_divisions();
     Some(Induction {
         variable,
         number,
@@ -148,7 +151,8 @@ impl Steps<'_> {
     }
 
     fn trips(&self, counted: &Loop) -> Expr {
-        if counted.bound.ty != self.ty || counted.start.ty != self.ty {
+        if counted.bound.ty != self.ty || counted.start.ty != self.ty || counted.needs_first_test()
+        {
             return self.value(&counted.trip_count());
         }
         let beyond = match counted.test {
@@ -267,9 +271,7 @@ impl Steps<'_> {
             },
             _ => return None,
         };
-        // The closed form is computed even where the loop does not run, so it must not trap.
-        let divides = amount.any(&|part| matches!(&part.kind, ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) if divisor.as_int().is_none()));
-        (syntax::is_invariant(&amount, &self.changed) && !divides)
+        syntax::is_invariant(&amount, &self.changed)
             .then(|| Expr::binary(BinaryOp::Multiply, amount, self.constant(sign)))
     }
 }

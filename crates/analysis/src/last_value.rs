@@ -43,9 +43,11 @@ pub fn plan(
     let runs_once = region.compute.kind == ComputeKind::Kernels
         || (is_nested && !site.directive.is_some_and(|directive| directive.gang));
     let is_plain = site.levels == 1 && !site.is_covered() && site.listed_private().next().is_none();
+    // Peeling moves the bound by a step, which is right only if that cannot bring an empty loop to life.
+    let can_peel = runs_once && is_plain && !site.counted.needs_first_test();
     Some(match variables.is_empty() {
         true => Rewrite::FinalIndex,
-        false if runs_once && is_plain => Rewrite::Peel(variables),
+        false if can_peel => Rewrite::Peel(variables),
         false => Rewrite::Publish {
             variables,
             spans: levels.iter().map(|level| level.span).collect(),

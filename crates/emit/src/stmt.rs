@@ -13,11 +13,17 @@ const LARGEST_ON_CPU_STACK: u64 = 1 << 20;
 
 impl<'e> Printer<'e> {
     pub fn block(&mut self, block: &[Stmt]) {
+        block.iter().for_each(|stmt| self.heap_owner(stmt));
         block.iter().for_each(|stmt| self.stmt(stmt));
     }
 
     /// Prints nodes, leaving to `special` those that are particular to a kernel or a stub.
     pub fn nodes(&mut self, nodes: &'e [Node], special: &impl Fn(&mut Self, &'e Node)) {
+        for node in nodes {
+            if let Node::Plain(stmt) = node {
+                self.heap_owner(stmt);
+            }
+        }
         for node in nodes {
             match node {
                 Node::Plain(stmt) => self.stmt(stmt),
@@ -71,25 +77,37 @@ impl<'e> Printer<'e> {
         self.line(line);
     }
 
-    /// No declaration has an initialiser where it can be avoided, since C++ cannot jump past one.
+    /// How many elements a local takes from the heap, if it lives there.
+    fn heap_length(&self, variable: VarId, length: Option<&Expr>) -> Option<Expr> {
+        let declared = &self.module.variables[variable];
+        match declared.ty {
+            _ if self.scratch.contains_key(&variable) => None,
+            Type::Array {
+                length: Some(length),
+                ..
+            } if self.dialect == Dialect::C
+                && declared.ty.bytes(&self.module.records) > Some(LARGEST_ON_CPU_STACK) =>
+            {
+                Some(Expr::int(length, Type::I64, declared.span))
+            }
+            _ => length.cloned(),
+        }
+    }
+
+    /// What frees an array comes first in the array's block, where no jump can pass over it.
+    fn heap_owner(&mut self, stmt: &Stmt) {
+        if let StmtKind::Declare { variable, length } = &stmt.kind
+            && self.heap_length(*variable, length.as_ref()).is_some()
+        {
+            let name = self.name(*variable);
+            self.line(format!("ACCC_HEAP_OWNER(accc_heap_{name});"));
+        }
+    }
+
+    /// No declaration has an initialiser, since C++ cannot jump past one.
     fn declare(&mut self, variable: VarId, length: Option<&Expr>) {
         let ty = &self.module.variables[variable].ty;
         let name = self.name(variable);
-        let on_heap = match (length, ty) {
-            (Some(length), _) => Some(self.as_long(length)),
-            (
-                None,
-                Type::Array {
-                    length: Some(length),
-                    ..
-                },
-            ) if self.dialect == Dialect::C
-                && ty.bytes(&self.module.records) > Some(LARGEST_ON_CPU_STACK) =>
-            {
-                Some(length.to_string())
-            }
-            _ => None,
-        };
         let line = if let Some(&per_team) = self.scratch.get(&variable) {
             let owner = if per_team {
                 "accc_team_number"
@@ -101,14 +119,10 @@ impl<'e> Printer<'e> {
                 "{declaration}; {name} = ({})(accc_scratch_{name} + {owner}() * accc_bytes_{name});",
                 self.pointer_to(ty)
             )
-        } else if let Some(length) = on_heap {
-            let (element, declaration) = (self.spell(ty), self.indirect_declaration(variable));
-            match self.dialect {
-                Dialect::C => format!("ACCC_HEAP_ARRAY({element}, {name}, {length});"),
-                Dialect::Cuda => format!(
-                    "accc_heap_array<{element}> accc_heap_{name}({length}); {declaration} = accc_heap_{name}.data;"
-                ),
-            }
+        } else if let Some(length) = self.heap_length(variable, length) {
+            let (declaration, length) =
+                (self.indirect_declaration(variable), self.as_long(&length));
+            format!("{declaration}; ACCC_HEAP_ALLOCATE(accc_heap_{name}, {name}, {length});")
         } else {
             format!("{};", self.declaration(variable))
         };

@@ -82,6 +82,11 @@ static inline void *accc_allocate(long bytes, const char *name)
     return memory;
 }
 
-/* An array that may be too large for a thread's stack. */
+/* An array that may be too large for a thread's stack. Its owner frees it at the end of the block. */
+#define ACCC_HEAP_OWNER(owner) void *owner __attribute__((cleanup(accc_release))) = 0
+#define ACCC_HEAP_ALLOCATE(owner, array, count)                                                    \
+    (accc_release(&owner), array = owner = accc_allocate((count) * sizeof *array, #array))
 #define ACCC_HEAP_ARRAY(type, name, count)                                                         \
-    type *name __attribute__((cleanup(accc_release))) = accc_allocate((count) * sizeof(type), #name)
+    ACCC_HEAP_OWNER(name##_owner);                                                                 \
+    type *name;                                                                                    \
+    ACCC_HEAP_ALLOCATE(name##_owner, name, count)

@@ -188,6 +188,22 @@ impl Expr {
         Self::int(wrap(folded, &ty), ty, span)
     }
 
+    /// Makes it safe to compute where the program would not: an integer divisor of 0 counts as 1.
+    pub fn guard_divisions(&mut self) {
+        self.rewrite(&mut |part| {
+            if let ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) =
+                &mut part.kind
+                && divisor.ty.is_integer()
+                && divisor.as_int().is_none_or(|known| known == 0)
+            {
+                let zero = Self::int(0, divisor.ty.clone(), divisor.span);
+                let is_zero = Self::binary(BinaryOp::Equal, Self::clone(divisor), zero);
+                let correction = is_zero.convert(&divisor.ty);
+                **divisor = Self::binary(BinaryOp::Add, Self::clone(divisor), correction);
+            }
+        });
+    }
+
     pub fn address(self) -> Self {
         let (pointee, span) = match &self.ty {
             Type::Array { element, .. } => (Type::clone(element), self.span),

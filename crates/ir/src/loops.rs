@@ -1,6 +1,6 @@
 //! Counted loops, what the user said of them, and what analysis found.
 
-use crate::{BinaryOp, Block, Expr, Span, Type, VarId};
+use crate::{BinaryOp, Block, Expr, ExprKind, Span, Type, VarId};
 
 /// `for (index = start; index <test> bound; index += step) body`.
 ///
@@ -103,6 +103,40 @@ pub struct LoopFacts {
 impl Loop {
     /// The number of iterations, as a 64-bit signed integer that is never negative.
     pub fn trip_count(&self) -> Expr {
+        let count = self.steps_to_bound();
+        let test = match self.test {
+            LoopTest::Less => BinaryOp::Less,
+            LoopTest::LessEqual => BinaryOp::LessEqual,
+            LoopTest::Greater => BinaryOp::Greater,
+            LoopTest::GreaterEqual => BinaryOp::GreaterEqual,
+            LoopTest::Towards => return count,
+        };
+        if !self.needs_first_test() {
+            return count;
+        }
+        let (start, span) = (self.start.clone().convert(&self.bound.ty), count.span);
+        let choice = ExprKind::Select {
+            condition: Box::new(Expr::binary(test, start, self.bound.clone())),
+            then: Box::new(count),
+            otherwise: Box::new(Expr::int(0, Type::I64, span)),
+        };
+        Expr::new(choice, Type::I64, span)
+    }
+
+    /// Whether signed arithmetic cannot tell that the loop is empty: an empty loop may have any
+    /// step, and its lower end may be a `size_t` that has wrapped below zero.
+    pub fn needs_first_test(&self) -> bool {
+        let lower_end = match self.test {
+            LoopTest::Less | LoopTest::LessEqual => &self.start,
+            LoopTest::Greater | LoopTest::GreaterEqual => &self.bound,
+            LoopTest::Towards => return false,
+        };
+        let is_small = |value: i128| (0..=i64::MAX.into()).contains(&value);
+        self.step.as_int().is_none()
+            || (self.bound.ty == Type::U64 && !lower_end.as_int().is_some_and(is_small))
+    }
+
+    fn steps_to_bound(&self) -> Expr {
         use BinaryOp::{Add, Divide, Max, Subtract};
         let constant = |value: i32| Expr::int(value, Type::I64, self.start.span);
         let start = self

@@ -40,6 +40,10 @@ impl Nest {
             };
             body.retain(|stmt| !matches!(stmt.kind, StmtKind::Declare { variable, .. } if variable == inner.index));
             body.append(&mut inner.body);
+            // Its limits are now computed even if the loops around it are empty.
+            [&mut inner.start, &mut inner.bound, &mut inner.step]
+                .into_iter()
+                .for_each(Expr::guard_divisions);
             nest.loops.push(*inner);
         }
         nest.loops

@@ -1,6 +1,6 @@
 //! Reductions (OpenACC 2.5.15): each worker starts from the identity, and the partials combine.
 
-use accc_ir::{BinaryOp, Block, Expr, ExprKind, Module, Precision, Reduction, Span, Stmt, Type};
+use accc_ir::{BinaryOp, Block, Expr, ExprKind, Module, Reduction, Span, Stmt, Type};
 
 use crate::privatise::replace_with_local;
 use crate::program::Partial;
@@ -65,20 +65,10 @@ fn identity(op: BinaryOp, ty: &Type, span: Span) -> Expr {
         .convert(ty)
     };
     let whole = |value: i32| Expr::int(value, Type::I32, span).convert(ty);
+    let real = |value: f64| Expr::new(ExprKind::Float(value), Type::F64, span).convert(ty);
     match (op, ty) {
-        (BinaryOp::Min | BinaryOp::Max, Type::Float(_)) => {
-            let infinity = if op == BinaryOp::Min {
-                f64::INFINITY
-            } else {
-                f64::NEG_INFINITY
-            };
-            Expr::new(
-                ExprKind::Float(infinity),
-                Type::Float(Precision::Double),
-                span,
-            )
-            .convert(ty)
-        }
+        (BinaryOp::Min, Type::Float(_)) => real(f64::INFINITY),
+        (BinaryOp::Max, Type::Float(_)) => real(f64::NEG_INFINITY),
         (
             BinaryOp::Min,
             Type::Int {
@@ -95,6 +85,8 @@ fn identity(op: BinaryOp, ty: &Type, span: Span) -> Expr {
         ) => integer(i128::MIN >> (128 - 8 * u32::from(*bytes))),
         (BinaryOp::Min | BinaryOp::BitAnd, _) => integer(-1),
         (BinaryOp::Multiply | BinaryOp::And, _) => whole(1),
+        // Adding +0 would turn a sum of -0 into +0.
+        (BinaryOp::Add, Type::Float(_)) => real(-0.0),
         _ => whole(0),
     }
 }

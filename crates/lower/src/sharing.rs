@@ -23,7 +23,10 @@ pub struct Sharing {
 
 impl Lowerer<'_> {
     pub fn share(&mut self, construct: &Construct, compute: &Compute, body: &mut Block) -> Sharing {
-        let uses = Uses::of(body, &self.effects);
+        let mut uses = Uses::of(body, &self.effects);
+        for reduction in &compute.reductions {
+            uses.add_written(reduction.variable);
+        }
         let mut sharing = Sharing {
             shared: BTreeSet::new(),
             first_private: Vec::new(),

@@ -69,7 +69,13 @@ impl Uses {
         match &stmt.kind {
             StmtKind::Declare { variable, .. } => _ = self.declared.insert(*variable),
             StmtKind::Assign { place, .. } => self.add_store(place),
-            StmtKind::Loop(counted) => self.add_written(counted.index),
+            StmtKind::Loop(counted) => {
+                self.add_written(counted.index);
+                // A reduction stores its result even if the body never names the variable.
+                for reduction in &counted.facts.reductions {
+                    self.add_written(reduction.variable);
+                }
+            }
             StmtKind::Atomic(atomic) => {
                 self.add_written(atomic.old);
                 self.add_escape(&atomic.target);
@@ -83,7 +89,7 @@ impl Uses {
         }
     }
 
-    fn add_written(&mut self, variable: VarId) {
+    pub fn add_written(&mut self, variable: VarId) {
         self.mentioned.insert(variable);
         self.written.insert(variable);
     }

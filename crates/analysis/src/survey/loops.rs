@@ -16,6 +16,8 @@ struct Header {
     step: Poly,
     /// 1 when counting up and -1 when counting down.
     direction: Option<i128>,
+    /// The loop is empty if this is negative, which to its unsigned test is huge.
+    lower_end: Option<Poly>,
 }
 
 impl<'a> Surveyor<'_, 'a> {
@@ -125,9 +127,16 @@ impl<'a> Surveyor<'_, 'a> {
         let limit = direction
             .filter(|_| is_exact)
             .map(|direction| bound.plus(-direction * margin));
+        let lower_end = match (direction, &counted.bound.ty) {
+            (Some(1), Type::Int { signed: false, .. }) => Some(start.clone()),
+            (Some(_), &Type::U64) => Some(bound.clone()),
+            _ => None,
+        }
+        .filter(|end| limit.is_some() && !self.is_natural(end));
         Header {
             start,
             limit,
+            lower_end,
             step,
             direction,
         }
@@ -146,6 +155,7 @@ impl<'a> Surveyor<'_, 'a> {
             _ => (atom.clone(), (atom - start).times(direction)),
         };
         let mut facts = vec![begun];
+        facts.extend(header.lower_end.clone());
         facts.extend(limit.iter().map(|limit| (limit - &value).times(direction)));
         if step.as_constant().is_none() {
             facts.extend(

@@ -99,16 +99,29 @@ ACCC_INLINE int accc_putchar(int letter) {
     return (unsigned char)letter;
 }
 
-template <class T> struct accc_heap_array {
-    T *data;
+// Frees a thread's array of run-time size at the end of its block.
+struct accc_heap_owner {
+    void *memory;
 
-    ACCC_MEMBER explicit accc_heap_array(long count) : data(nullptr) {
-        unsigned long elements = count > 0 ? count : 1;
-        if (elements <= (~0ul >> 1) / sizeof(T)) data = (T *)accc_heap_allocate(elements * sizeof(T));
-        if (!data) accc_fault("the device heap is exhausted; raise NV_ACC_CUDA_HEAPSIZE");
+    ACCC_MEMBER accc_heap_owner() : memory(nullptr) {}
+    accc_heap_owner(const accc_heap_owner &) = delete;
+    ACCC_MEMBER ~accc_heap_owner() { release(); }
+
+    ACCC_MEMBER void release() {
+        if (memory) accc_heap_free(memory);
+        memory = nullptr;
     }
-    accc_heap_array(const accc_heap_array &) = delete;
-    ACCC_MEMBER ~accc_heap_array() { accc_heap_free(data); }
+
+    template <class T> ACCC_MEMBER void allocate(T *&array, long count) {
+        release();
+        unsigned long elements = count > 0 ? count : 1;
+        if (elements <= (~0ul >> 1) / sizeof(T)) memory = accc_heap_allocate(elements * sizeof(T));
+        if (!memory) accc_fault("the device heap is exhausted; raise NV_ACC_CUDA_HEAPSIZE");
+        array = (T *)memory;
+    }
 };
+
+#define ACCC_HEAP_OWNER(owner) accc_heap_owner owner
+#define ACCC_HEAP_ALLOCATE(owner, array, count) owner.allocate(array, count)
 
 #endif

@@ -116,6 +116,9 @@ impl Planner<'_, '_> {
             return None;
         };
         let uses = self.uses(&nest.body);
+        // Only the factors are computed at each depth, so nothing else that the loop sets is left.
+        let mut set_in_loop = self.uses(inner).written;
+        set_in_loop.insert(depth.index);
         let is_straight = !has_loop(after)
             && !after
                 .iter()
@@ -124,7 +127,7 @@ impl Planner<'_, '_> {
             || uses.has_other_effects
             || !uses.escaped.is_empty()
             || !is_straight
-            || self.uses(after).mentioned.contains(&depth.index)
+            || !self.uses(after).mentioned.is_disjoint(&set_in_loop)
         {
             return None;
         }
@@ -142,7 +145,7 @@ impl Planner<'_, '_> {
             ExprKind::Variable(local) => uses.declared.contains(local),
             _ => {
                 matches!(root(sum), Root::Variable(array) | Root::Through(array) if !uses.declared.contains(&array))
-                    && self.address_is_fixed(sum, &|part| {
+                    && address_is_fixed(sum, &|part| {
                         is_fixed(part) && !expand(part).mentions(depth.index)
                     })
             }
@@ -252,10 +255,15 @@ impl Planner<'_, '_> {
             _ => None,
         }
     }
+}
 
-    fn address_is_fixed(&self, place: &Expr, is_fixed: &impl Fn(&Expr) -> bool) -> bool {
-        matches!(place.kind, ExprKind::Element { .. })
-            && place.operands().into_iter().skip(1).all(is_fixed)
+/// Whether every subscript on the way from the place's root variable passes the test.
+fn address_is_fixed(place: &Expr, is_fixed: &impl Fn(&Expr) -> bool) -> bool {
+    match place.operands().split_first() {
+        Some((base, subscripts)) => {
+            address_is_fixed(base, is_fixed) && subscripts.iter().copied().all(is_fixed)
+        }
+        None => true,
     }
 }
 

@@ -104,6 +104,7 @@ impl Planner<'_, '_> {
         Some(match self.residence.get(&variable) {
             _ if matches!(declared.origin, Origin::Constant(_)) => return None,
             _ if declared.ty.is_aggregate() || uses.written.contains(&variable) => Passing::Address,
+            _ if self.escaped.contains(&variable) => Passing::Address,
             Some(Residence::Device(_) | Residence::Either(_)) => Passing::Loaded,
             Some(Residence::Translated(_)) | None => Passing::Value,
         })

@@ -41,7 +41,7 @@ impl Planner<'_, '_> {
         let uses = self.uses(&block);
         for variable in uses
             .written_outside()
-            .filter(|variable| !uses.escaped.contains(variable))
+            .filter(|variable| !self.escaped.contains(variable))
         {
             let outer = self.lowerer.module.place(variable, span);
             if self.is_on_device(variable) && !outer.ty.is_aggregate() && has_loop(&block) {

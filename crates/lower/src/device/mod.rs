@@ -30,6 +30,8 @@ struct Planner<'a, 'm> {
     residence: BTreeMap<VarId, Residence>,
     /// Variables that the stub holds the current value of, or can fetch.
     outside_kernels: BTreeSet<VarId>,
+    /// Variables whose address is taken anywhere in the region, so that no kernel may keep a copy.
+    escaped: BTreeSet<VarId>,
     jumps: Jumps,
     /// Whether this is the version that is expected to run, and so is worth tuning and reporting.
     is_main: bool,
@@ -51,6 +53,7 @@ impl Lowerer<'_> {
         let mut planned = Vec::new();
         for version in versions {
             let mut planner = Planner {
+                escaped: Uses::of(&version.body, &self.effects).escaped,
                 lowerer: self,
                 compute,
                 span: construct.span,

@@ -80,9 +80,11 @@ static __device__ const char *const words[] = {"no", "yes"};
 
 TEST_KERNEL(read_own_memory) {
     int local[4] = {1, 2, 3, 4};
-    accc_heap_array<double> holder(argument);
-    ACCC_AT(holder.data, argument - 1) = ACCC_AT(local, 3) + ACCC_AT(table, 1);
-    EXPECT(ACCC_AT(holder.data, argument - 1) == 9 && accc_strlen(ACCC_AT(words, 1)) == 3);
+    ACCC_HEAP_OWNER(owner);
+    double *held;
+    ACCC_HEAP_ALLOCATE(owner, held, argument);
+    ACCC_AT(held, argument - 1) = ACCC_AT(local, 3) + ACCC_AT(table, 1);
+    EXPECT(ACCC_AT(held, argument - 1) == 9 && accc_strlen(ACCC_AT(words, 1)) == 3);
 }
 
 TEST_KERNEL(read_neighbours_stack) {
