@@ -22,12 +22,12 @@ int main(void)
             data[i][j] = j;
     }
     #pragma acc parallel loop
-    for (int i = 0; i < N; i++)
+    for (int i = 0; i < N; i++) // warning: runs sequentially: loop carried dependence of means
         #pragma acc loop
         for (int j = 0; j < M; j++)
             means[j] += data[i][j];
     #pragma acc parallel loop
-    for (int i = 0; i < N; i++) {
+    for (int i = 0; i < N; i++) { // warning: runs sequentially: loop carried scalar dependence for running
         running = running + order[i] % 2;
         sums[i] = running;
     }

@@ -28,7 +28,7 @@ int main(void)
     SAME((unsigned char c = 40; c > 3; c -= 2), c);
     SAME((size_t s = 0, end = n / 2; s < end; s++), s);
     SAME((unsigned u = n - 1; u > 0; u--), u);
-    SAME((i = n; i < 0; i++), 0);
+    SAME((i = n; i < 0; i++), 0); // warning: runs sequentially
 
 #pragma acc parallel loop copy(seen)
     for (p = seen + 1; p < seen + n; p += 2) *p = 7;

@@ -42,8 +42,8 @@ int main(void)
     #pragma acc parallel private(small) copyout(out)
     {
         #pragma acc loop collapse(2)
-        for (int i = 0; i < N / 10; i++)
-            for (int j = 0; j < 10; j++) {
+        for (int i = 0; i < N / 10; i++) // warning: privatization of array small
+            for (int j = 0; j < 10; j++) { // warning: privatization of array small
                 small[0] = i, small[1] = j;
                 out[10 * i + j] = 10 * small[j < 0] + small[j >= 0];
             }

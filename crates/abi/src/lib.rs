@@ -50,6 +50,11 @@ c_constants! {
     FLAG_RESULT: u32 = 8;
     FLAG_FINALIZE: u32 = 16;
     FLAG_IF_PRESENT: u32 = 32;
+    /// The program wrote the counts as lengths, so a negative one is an error.
+    FLAG_STATED_LENGTHS: u32 = 256;
+
+    /// As a range's count: the same as `FLAG_UNKNOWN_EXTENT`, decided at run time.
+    COUNT_UNKNOWN: i64 = -0x7fff_ffff_ffff_ffff;
 
     /// Bytes at the start of a workspace that are zero before and after every kernel.
     WORKSPACE_HEADER: u64 = 256;

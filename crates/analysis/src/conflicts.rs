@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use accc_ir::{Notation, Span, Type};
+use accc_ir::{Notation, Span, Type, VarId};
+use accc_source::Diagnostic;
 
 use crate::address::{Access, Area, Root};
 use crate::dependence::Carrier;
@@ -248,22 +249,56 @@ impl<'s> Conflicts<'s> {
 
     /// Dependences that certainly exist, whatever the user has implied.
     pub fn proven(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        for (area, group) in self.areas.iter().filter(|(area, _)| area.root.is_known()) {
+            if let Some((a, b)) = self.certain_clash(group) {
+                found.push(self.dependence_message(*area, a, b));
+                found.extend(self.privatisation_hint(*area, group));
+            }
+        }
+        found
+    }
+
+    /// The warning for scratch storage that iterations which run at once certainly share.
+    pub fn race(&self) -> Option<Diagnostic> {
+        // Gangs do not share what is private to the region.
+        let directive = self.site.directive;
+        let is_within_gang = directive.is_some_and(|it| it.worker || it.vector);
+        let mut known = self.areas.iter().filter(|(area, _)| match area.root {
+            Root::Private { .. } => is_within_gang,
+            root => root.is_known(),
+        });
+        known.find_map(|(area, group)| {
+            let variable = self.scratch_variable(*area, group)?;
+            let (write, _) = self.certain_clash(group)?;
+            let name = self.region.name(variable);
+            let is_c_pointer = self.region.module.notation == Notation::C
+                && self.region.module.variables[variable].ty.is_pointer();
+            let section = if is_c_pointer { "[0:n]" } else { "" };
+            let message = format!(
+                "the iterations of this loop run at once, and each writes and reads the same parts of `{name}`"
+            );
+            Some(
+                Diagnostic::warning("race", self.site.span, message)
+                    .with_label(write.span, "written here")
+                    .with_note(format!("add `private({name}{section})` to the loop")),
+            )
+        })
+    }
+
+    fn certain_clash<'p>(
+        &'p self,
+        group: &'p Group<'p>,
+    ) -> Option<(&'p Access<'p>, &'p Access<'p>)> {
         let stores_one_value = |a: &Access, b: &Access| {
             a.stored == b.stored
                 && a.stored
                     .is_some_and(|stored| is_invariant(self.site, stored))
         };
         let is_plain = |access: &Access| !access.is_atomic;
-        let groups = self.areas.iter().filter(|(area, _)| area.root.is_known());
-        groups
-            .filter_map(|(area, group)| {
-                let mut candidates = self
-                    .pairs(group, group)
-                    .filter(|(a, b)| is_plain(a) && is_plain(b) && !stores_one_value(a, b));
-                let (a, b) = candidates.find(|(a, b)| self.carrier.must_meet(a, b))?;
-                Some(self.dependence_message(*area, a, b))
-            })
-            .collect()
+        self.pairs(group, group)
+            .filter(|(a, b)| is_plain(a) && is_plain(b) && !stores_one_value(a, b))
+            .find(|(a, b)| self.carrier.must_meet(a, b))
     }
 
     /// A store to memory that the loop's own header reads, other than by an indirect subscript.
@@ -316,28 +351,31 @@ impl<'s> Conflicts<'s> {
         )
     }
 
-    /// For an array that every iteration fills and then reads in the same way.
     fn privatisation_hint(&self, area: Area, group: &Group) -> Option<String> {
+        let variable = self.scratch_variable(area, group)?;
+        let ty = &self.region.module.variables[variable].ty;
+        let kind = if ty.element().is_some() { "array " } else { "" };
+        let name = self.region.name(variable);
+        Some(format!(
+            "Parallelization would require privatization of {kind}{name}"
+        ))
+    }
+
+    /// The array or record, if every iteration fills it and then reads it in the same way.
+    fn scratch_variable(&self, area: Area, group: &Group) -> Option<VarId> {
         let index = self.carrier.survey.loops[self.carrier.number].index;
         let is_reused = |access: &&Access| {
             access.address.offset.is_some()
                 && !access.address.polys().any(|poly| poly.mentions(index))
         };
         let variable = area.root.variable().filter(|variable| {
-            self.region.module.variables[*variable]
-                .ty
-                .element()
-                .is_some()
+            let ty = &self.region.module.variables[*variable].ty;
+            ty.is_aggregate() || ty.is_pointer()
         })?;
         let is_scratch = group.first()?.writes
             && group.iter().any(|access| access.reads)
             && group.iter().all(is_reused);
-        is_scratch.then(|| {
-            format!(
-                "Parallelization would require privatization of array {}",
-                self.region.name(variable)
-            )
-        })
+        is_scratch.then_some(variable)
     }
 }
 

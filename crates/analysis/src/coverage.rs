@@ -92,24 +92,28 @@ fn dense_run(
 ) -> Option<(Poly, Poly)> {
     let (mut first, mut length) = (subscript.clone(), Poly::from(1));
     while !survey.symbols.device_atoms(&first).is_empty() {
-        let (position, next) =
-            sweeps
-                .iter()
-                .enumerate()
-                .find_map(|(position, (index, low, high))| {
-                    let (factor, rest) = first.linear_in(*index)?;
-                    let end = if factor == length {
-                        low
-                    } else {
-                        Some(high).filter(|_| factor == -&length)?
-                    };
-                    Some((position, &rest + &(&factor * end)))
-                })?;
-        let (_, low, high) = sweeps.remove(position);
-        (first, length) = (
-            next,
-            Some(&length * &(high - low).plus(1)).filter(Poly::is_tame)?,
-        );
+        (first, length) = lengthened(&first, &length, sweeps)?;
     }
     Some((first, length))
+}
+
+/// The run that one of the `sweeps`, which is removed, makes by laying this one end to end.
+pub fn lengthened(
+    first: &Poly,
+    length: &Poly,
+    sweeps: &mut Vec<(Atom, &Poly, &Poly)>,
+) -> Option<(Poly, Poly)> {
+    let mut candidates = sweeps.iter().enumerate();
+    let (position, next) = candidates.find_map(|(position, (index, low, high))| {
+        let (factor, rest) = first.linear_in(*index)?;
+        let end = if factor == *length {
+            low
+        } else {
+            Some(high).filter(|_| factor == -length)?
+        };
+        Some((position, &rest + &(&factor * end)))
+    })?;
+    let (_, low, high) = sweeps.remove(position);
+    let length = length * &(high - low).plus(1);
+    length.is_tame().then_some((next, length))
 }

@@ -105,7 +105,7 @@ impl Judge<'_, '_> {
             &settled.chain(needed_after.iter().copied()).collect(),
         );
         if let Some(uncounted) = self.uncounted(site, &conflicts) {
-            decision.warning = (site.promise == Promise::Explicit).then(|| uncounted.warning(site));
+            decision.warning = site.is_asserted().then(|| uncounted.warning(site));
             decision.remarks.push((
                 "dependence",
                 format!("Loop not parallelized: {}", uncounted.reason),
@@ -123,7 +123,7 @@ impl Judge<'_, '_> {
                 );
             }
             Promise::Implied => obstacles.extend(conflicts.proven()),
-            _ => {}
+            _ => decision.warning = conflicts.race(),
         }
         let rewrite = self
             .rewrite(number, needed_after)
@@ -139,6 +139,9 @@ impl Judge<'_, '_> {
             }
         }
         if !obstacles.is_empty() {
+            decision.warning = site
+                .is_asserted()
+                .then(|| obstacle_warning(site, &obstacles));
             decision.remarks.extend(
                 obstacles
                     .into_iter()
@@ -307,13 +310,24 @@ impl Judge<'_, '_> {
     }
 }
 
+fn not_parallel(site: &Site, reason: &str) -> Diagnostic {
+    let message = format!("this loop is marked parallel but runs sequentially: {reason}");
+    Diagnostic::warning("loop-not-parallel", site.span, message)
+}
+
+fn obstacle_warning(site: &Site, obstacles: &[String]) -> Diagnostic {
+    let clauses = obstacles.iter().map(|sentence| {
+        let mut clause = sentence.clone();
+        clause[..1].make_ascii_lowercase();
+        clause
+    });
+    not_parallel(site, &clauses.collect::<Vec<_>>().join("; ")).with_note(
+        "if that is meant, write `seq`; otherwise use `private`, `reduction` or `atomic`",
+    )
+}
+
 impl Uncounted {
     fn warning(&self, site: &Site) -> Diagnostic {
-        let message = format!(
-            "this loop is marked parallel but runs sequentially: {}",
-            self.reason
-        );
-        Diagnostic::warning("loop-not-parallel", site.span, message)
-            .with_label(self.cause, "because of this")
+        not_parallel(site, &self.reason).with_label(self.cause, "because of this")
     }
 }

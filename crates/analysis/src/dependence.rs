@@ -104,7 +104,8 @@ impl Carrier<'_> {
             return false;
         }
         let meeting = self.meeting(a, b);
-        let is_parameter = |atom| !self.is_index(atom);
+        // A clash that needs one value of an outer index, as `i == k` does, is often harmless.
+        let is_parameter = |atom| !self.is_index(atom) || !self.varies(atom);
         if meeting
             .non_negative
             .iter()

@@ -1,6 +1,8 @@
 //! Gives each array, record and pointer that a region uses one data item (OpenACC 2.6.2).
 
-use accc_ir::{DataAction, DataItem, DefaultClause, Extent, Origin, Section, Span, Stmt, VarId};
+use accc_ir::{
+    BinaryOp, DataAction, DataItem, DefaultClause, Expr, Extent, Origin, Section, Span, Stmt, VarId,
+};
 use accc_source::{Diagnostic, Report};
 use std::collections::BTreeMap;
 
@@ -10,7 +12,7 @@ use crate::guard::Doubt;
 use crate::liveness::Liveness;
 use crate::region::Region;
 use crate::survey::Survey;
-use crate::{coverage, notation, remarks, syntax};
+use crate::{coverage, make, notation, remarks, syntax};
 
 struct Inference<'r, 'a> {
     region: &'r Region<'a>,
@@ -92,6 +94,15 @@ fn collect_uses(region: &Region, block: &[Stmt], uses: &mut BTreeMap<VarId, Span
     }
 }
 
+/// Whether the host's value of a bound may differ from the one that the region reads.
+fn rests_on_copy(region: &Region, shown: &Shown) -> bool {
+    let ranges = shown.section.ranges.iter();
+    ranges
+        .flat_map(|range| [&range.start, &range.count])
+        .flat_map(syntax::variables_of)
+        .any(|scalar| region.unit.may_have_copy(region.module, scalar))
+}
+
 impl Inference<'_, '_> {
     fn size_bare_pointer(&mut self, item: &mut DataItem) {
         use DataAction::*;
@@ -106,6 +117,11 @@ impl Inference<'_, '_> {
                 &shown.bounds,
             );
             item.section = shown.section;
+            // The user's items may not have a negative length.
+            for range in &mut item.section.ranges {
+                let none = make::integer(0, item.span);
+                range.count = Expr::binary(BinaryOp::Max, make::wide(&range.count), none);
+            }
         }
     }
 
@@ -123,9 +139,12 @@ impl Inference<'_, '_> {
         let mut shown = self
             .section(variable, 0)
             .filter(|_| action == DataAction::Present);
-        shown
-            .iter_mut()
-            .for_each(|shown| shown.section.extent = Extent::UpperBound);
+        if let Some(shown) = shown
+            .as_mut()
+            .filter(|shown| rests_on_copy(self.region, shown))
+        {
+            shown.section.extent = Extent::UpperBound;
+        }
         self.item(variable, span, action, shown)
     }
 
@@ -237,15 +256,6 @@ impl Inference<'_, '_> {
         let inferred = levels.and_then(|levels| {
             footprint::section(region, &mut self.survey.symbols, variable, &levels)
         });
-        let rests_on_copy = |shown: &Shown| {
-            let ends = shown
-                .section
-                .ranges
-                .iter()
-                .flat_map(|range| [&range.start, &range.count]);
-            ends.flat_map(syntax::variables_of)
-                .any(|scalar| region.unit.may_have_copy(region.module, scalar))
-        };
         let holds_no_pointers = footprint::table_depth(&region.module.variables[variable].ty) == 0;
         let is_whole_enough =
             holds_no_pointers || (hops == 0 && !self.survey.escaped.contains(&area.root));
@@ -253,7 +263,7 @@ impl Inference<'_, '_> {
             inferred,
             footprint::whole(region, variable).filter(|_| is_whole_enough),
         ) {
-            (Some(inferred), Some(whole)) if rests_on_copy(&inferred) => Some(whole),
+            (Some(inferred), Some(whole)) if rests_on_copy(region, &inferred) => Some(whole),
             (inferred, whole) => inferred.or(whole),
         }
     }

@@ -13,6 +13,7 @@ mod conflicts;
 mod coverage;
 mod decide;
 mod dependence;
+mod discard_lint;
 mod footprint;
 mod guard;
 mod hull;
@@ -23,6 +24,7 @@ mod last_value;
 mod liveness;
 mod make;
 mod members;
+mod nesting;
 mod notation;
 mod passes;
 mod pitch;
@@ -31,6 +33,7 @@ mod reduction;
 mod region;
 mod remarks;
 mod scalars;
+mod scratch;
 mod solver;
 mod survey;
 mod symbols;
@@ -44,6 +47,9 @@ pub fn analyse(module: &mut Module, report: &mut Report) {
     inline::inline(module, report);
     let unit = unit::Unit::of(module);
     remarks::routines(module, report);
+    for (_, function) in module.functions.iter() {
+        nesting::check(function.body.as_deref().unwrap_or_default(), None, report);
+    }
     for position in 0..module.constructs.len() {
         let construct = &module.constructs[position];
         if region::compute_of(construct).is_none() {

@@ -10,7 +10,7 @@ use crate::region::{self, Region};
 use crate::scalars::Published;
 use crate::syntax::{self, Surround};
 use crate::unit::Unit;
-use crate::{bound_lint, implicit, induction, last_value, members};
+use crate::{bound_lint, discard_lint, implicit, induction, last_value, members, nesting, scratch};
 
 /// Each round of last-value rewrites goes one loop deeper.
 const MAX_ROUNDS: usize = 12;
@@ -37,7 +37,9 @@ impl Passes<'_> {
             self.position,
             self.report,
         );
+        nesting::check(body(&mut self.construct), None, self.report);
         self.name_members();
+        self.privatise_scratch();
         self.close_inductions();
         // Before any loop is split, while the subscripts are as plain as they will be.
         self.construct.data = implicit::data_items(
@@ -46,6 +48,10 @@ impl Passes<'_> {
         );
         let decisions = self.keep_last_values();
         self.record(decisions);
+        discard_lint::check(
+            &Region::new(self.module, self.unit, &self.construct),
+            self.report,
+        );
         self.construct
     }
 
@@ -56,6 +62,30 @@ impl Passes<'_> {
     fn name_members(&mut self) {
         let places = members::find(&self.region());
         members::replace(self.module, body(&mut self.construct), places);
+    }
+
+    /// Keeps the copies that a parallel loop needs.
+    fn privatise_scratch(&mut self) {
+        let mut found = scratch::find(&self.region());
+        if found.is_empty() {
+            return;
+        }
+        let mut trial = self.construct.clone();
+        scratch::apply(self.module, body(&mut trial), &found);
+        let inductions = induction::find(&Region::new(self.module, self.unit, &trial));
+        induction::apply(self.module, body(&mut trial), &inductions);
+        let region = Region::new(self.module, self.unit, &trial);
+        let decisions = decide(&region, &Published::new(), true);
+        found.retain(|scratch| {
+            let mut loops = region.ancestors(scratch.number).chain([scratch.number]);
+            loops.any(|number| decisions.loops[number].facts.parallelism != Parallelism::Sequential)
+        });
+        for scratch in scratch::apply(self.module, body(&mut self.construct), &found) {
+            let name = &self.module.variables[scratch.variable].name;
+            let text = format!("Generating implicit private({name})");
+            self.report
+                .remark("private", &self.construct.function, scratch.span, text);
+        }
     }
 
     /// Tries every induction variable, and keeps those whose loops then run in parallel.

@@ -22,6 +22,8 @@ pub struct Unit {
     mapped: Variables,
     /// Those scalars among them that some region assigns, so that the host's value may be out of date.
     pub changed_on_device: Variables,
+    /// Among the aggregates that only regions read, those that may carry a value into one.
+    pub carried: Variables,
 }
 
 impl Unit {
@@ -45,14 +47,17 @@ impl Unit {
         changed.retain(|variable| {
             mapped.contains(variable) && module.variables[*variable].ty.is_arithmetic()
         });
-        Self {
+        let mut unit = Self {
+            carried: Variables::new(),
             effects: Effects::of(module),
             stores_pointers: everywhere.pointers,
             in_functions,
             changed_on_device: changed,
             mapped,
             everywhere,
-        }
+        };
+        unit.carried = crate::scratch::carried(module, &unit);
+        unit
     }
 
     /// What a region's body, with the functions that it may call, does to records.
@@ -76,8 +81,13 @@ impl Unit {
     }
 
     /// Whether device code may have changed this member since the host last saw it.
-    pub fn may_be_stale(&self, member: &Expr) -> bool {
-        matches!(&member.kind, ExprKind::Member { record, field } if matches!(record.ty, Type::Record(id) if self.everywhere.fields.contains(&(id, *field))))
+    pub fn may_be_stale(&self, module: &Module, member: &Expr) -> bool {
+        // No device copy of it outlives a region. A Fortran dummy argument's might.
+        let stays_on_host = matches!(&member.kind, ExprKind::Member { record, .. }
+            if module.notation == accc_ir::Notation::C
+                && record.as_variable().is_some_and(|root| module.variables[root].unaliased));
+        !stays_on_host
+            && matches!(&member.kind, ExprKind::Member { record, field } if matches!(record.ty, Type::Record(id) if self.everywhere.fields.contains(&(id, *field))))
     }
 }
 

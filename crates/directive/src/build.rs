@@ -223,6 +223,7 @@ impl Directive {
             default: self.default_clause()?,
             enclosing_data: Vec::new(),
             dead_after: Vec::new(),
+            read_after: Vec::new(),
             overlap_tests: Vec::new(),
         })
     }

@@ -52,8 +52,11 @@ pub struct Compute {
     pub default: Option<DefaultClause>,
     /// Indices into the module's constructs of the `data` constructs around this one.
     pub enclosing_data: Vec<usize>,
-    /// Host scalars whose value at the end of the region is provably never read.
+    /// Host scalars whose value at the end of the region is provably never read, and host arrays
+    /// and records whose contents then can be read only by name, in this module's compute regions.
     pub dead_after: Vec<VarId>,
+    /// Host scalars that the region may assign and that the host's next use reads.
+    pub read_after: Vec<VarId>,
     /// Filled in by analysis: what [`crate::Parallelism::IfDisjoint`] depends on.
     pub overlap_tests: Vec<OverlapTest>,
 }

@@ -34,7 +34,7 @@ pub struct Variable {
     /// The declared dimensions, slowest first, of an array or of a pointer that was declared as
     /// one (`double a[n][m]` as a parameter). Empty for other variables.
     pub shape: Vec<Dimension>,
-    /// No other name reaches what this one does: a `restrict` pointer, or an array that cannot
+    /// No other name reaches what this one does: a `restrict` pointer, or an aggregate that cannot
     /// be pointed to. Two different arrays never overlap in any case.
     pub unaliased: bool,
     /// The variable itself is `const` or `intent(in)`, so it is never copied back.

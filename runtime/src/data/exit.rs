@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use accc_abi::{ACTION_COPY, ACTION_COPY_OUT, FLAG_FINALIZE};
+use accc_abi::{ACTION_COPY, ACTION_COPY_OUT, FLAG_FINALIZE, FLAG_IMPLICIT};
 
 use super::{Holdings, Region, Request};
 use crate::Span;
@@ -47,7 +47,11 @@ impl Work<'_> {
         // Before any pointer is detached, while the table still knows which bytes to leave alone.
         for (request, holds) in holdings.by_request() {
             if any_goes && matches!(request.action, ACTION_COPY | ACTION_COPY_OUT) {
-                let plan = self.plan(request, holds, Mapping::is_unused);
+                let mut plan = self.plan(request, holds, Mapping::is_unused);
+                // The region may have stored nothing, and then the memory need not be writable.
+                if request.action == ACTION_COPY && request.has(FLAG_IMPLICIT) {
+                    plan.spare_unchanged();
+                }
                 // SAFETY: the promise made to `Request::new`.
                 unsafe { self.download(&plan, request.name) }?;
             }

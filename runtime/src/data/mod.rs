@@ -11,7 +11,10 @@ mod locate;
 #[cfg(test)]
 mod tests;
 
-use accc_abi::{ACTION_PRIVATE, ACTION_UPDATE_DEVICE, FLAG_IF_PRESENT, FLAG_UNKNOWN_EXTENT, Item};
+use accc_abi::{
+    ACTION_PRIVATE, ACTION_UPDATE_DEVICE, COUNT_UNKNOWN, FLAG_IF_PRESENT, FLAG_STATED_LENGTHS,
+    FLAG_UNKNOWN_EXTENT, Item,
+};
 use smallvec::SmallVec;
 
 pub use enter::Entry;
@@ -56,6 +59,16 @@ impl Request {
             flags: item.flags,
             shape: None,
         };
+        if ranges.iter().any(|range| range.count == COUNT_UNKNOWN) {
+            request.flags |= FLAG_UNKNOWN_EXTENT;
+        } else if request.has(FLAG_STATED_LENGTHS)
+            && let Some(range) = ranges.iter().find(|range| range.count < 0)
+        {
+            let length = range.count;
+            return refuse(format!(
+                "the section '{name}' has the negative length {length}"
+            ));
+        }
         let is_empty = item.element_bytes == 0 || ranges.iter().any(|range| range.count <= 0);
         let is_null = request.base == 0 && request.action != ACTION_PRIVATE;
         if !(is_empty || is_null || request.has(FLAG_UNKNOWN_EXTENT)) {

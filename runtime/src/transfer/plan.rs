@@ -16,6 +16,8 @@ pub struct Piece {
     pub device_pitch: usize,
     pub width: usize,
     pub rows: usize,
+    /// A download leaves alone each page of the host that already holds the device's bytes.
+    pub spares_unchanged: bool,
 }
 
 impl Piece {
@@ -27,6 +29,7 @@ impl Piece {
             device_pitch: bytes,
             width: bytes,
             rows: 1,
+            spares_unchanged: false,
         }
     }
 
@@ -106,6 +109,13 @@ impl Plan {
         self.bytes
     }
 
+    /// For the pieces so far, whose host side must be readable.
+    pub fn spare_unchanged(&mut self) {
+        for piece in &mut self.pieces {
+            piece.spares_unchanged = true;
+        }
+    }
+
     pub fn pieces(&self) -> &[Piece] {
         &self.pieces
     }
@@ -134,7 +144,10 @@ impl Plan {
                 }
                 for done in (0..piece.width).step_by(limit) {
                     let bytes = limit.min(piece.width - done);
-                    add(Piece::run(rows.host + done, rows.device + done, bytes));
+                    add(Piece {
+                        spares_unchanged: piece.spares_unchanged,
+                        ..Piece::run(rows.host + done, rows.device + done, bytes)
+                    });
                 }
             }
         }

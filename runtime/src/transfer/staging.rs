@@ -313,8 +313,32 @@ pub unsafe fn copy_on_host(batch: &[Piece], buffer: &Buffer, direction: Directio
                 _ => (packed, host),
             };
             // SAFETY: the caller's promise. The program's memory is never a staging buffer.
-            unsafe { std::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, piece.width) };
+            unsafe {
+                if piece.spares_unchanged {
+                    copy_changed_pages(from as *const u8, to as *mut u8, piece.width);
+                } else {
+                    std::ptr::copy_nonoverlapping(from as *const u8, to as *mut u8, piece.width);
+                }
+            }
             packed += piece.width;
         }
+    }
+}
+
+/// # Safety
+/// Both sides are readable and apart, and each page of `to` that differs is writable.
+unsafe fn copy_changed_pages(from: *const u8, to: *mut u8, bytes: usize) {
+    const PAGE_BYTES: usize = 4096;
+    let mut done = 0;
+    while done < bytes {
+        let step = (PAGE_BYTES - (to as usize + done) % PAGE_BYTES).min(bytes - done);
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (from, to) = (from.add(done), to.add(done));
+            if std::slice::from_raw_parts(from, step) != std::slice::from_raw_parts(to, step) {
+                std::ptr::copy_nonoverlapping(from, to, step);
+            }
+        }
+        done += step;
     }
 }

@@ -176,7 +176,7 @@ impl<'a> Surveyor<'_, 'a> {
         let reads_device_copy = region.compute.kind == accc_ir::ComputeKind::Kernels
             || region.is_in_data_clause(variable);
         let is_stale = match declared.origin {
-            Origin::Path(ref place) => region.unit.may_be_stale(place),
+            Origin::Path(ref place) => region.unit.may_be_stale(region.module, place),
             _ => reads_device_copy && region.unit.changed_on_device.contains(&variable),
         };
         if !is_changed && !is_stale && !region.lists_private(variable) {
@@ -361,6 +361,8 @@ impl<'a> Surveyor<'_, 'a> {
             }
         }
         self.state.is_unreachable = true;
+        // What follows must not pass for code that surely runs.
+        self.state.guards.push(Guard::unknown(Doubt::Data));
     }
 
     /// The doubt that comes of forgetting all guards but the first `kept`.

@@ -45,7 +45,11 @@ impl Printer<'_> {
             Extent::UpperBound => Some("ACCC_FLAG_UPPER_BOUND"),
             Extent::Unknown => Some("ACCC_FLAG_UNKNOWN_EXTENT"),
         };
+        let has_lengths = self.module.notation == accc_ir::Notation::C
+            && !item.implicit
+            && !item.section.ranges.is_empty();
         let flags = [
+            (has_lengths && usage == ItemUse::Clause).then_some("ACCC_FLAG_STATED_LENGTHS"),
             flag,
             extent,
             item.implicit.then_some("ACCC_FLAG_IMPLICIT"),

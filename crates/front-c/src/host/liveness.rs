@@ -27,12 +27,15 @@ struct Node {
 pub struct Liveness {
     nodes: Vec<Node>,
     reads: HashMap<EntityId, Vec<usize>>,
+    /// What is read outside the bodies of compute regions, or by a clause.
+    pub read_on_host: HashSet<EntityId>,
 }
 
 struct Builder<'l, 'a> {
     lowerer: &'l Lowerer<'a>,
     graph: Liveness,
     current: usize,
+    is_in_region: bool,
     targets: HashMap<Target, usize>,
     /// For each switch around the current statement: its node, and whether it has a `default`.
     switches: Vec<(usize, bool)>,
@@ -58,6 +61,7 @@ impl Liveness {
             lowerer,
             graph: Self::default(),
             current: 0,
+            is_in_region: false,
             targets: HashMap::new(),
             switches: Vec::new(),
         };
@@ -130,6 +134,9 @@ impl Builder<'_, '_> {
 
     fn read_all(&mut self, variables: Vec<EntityId>) {
         let node = self.advance();
+        if !self.is_in_region {
+            self.graph.read_on_host.extend(&variables);
+        }
         variables
             .into_iter()
             .for_each(|variable| self.graph.reads.entry(variable).or_default().push(node));
@@ -279,13 +286,12 @@ impl Builder<'_, '_> {
             ..directed.line
         });
         let before = self.current;
+        let directive = self.lowerer.directives.get(&directed.line.start);
+        let (kind, was_in_region) = (directive.map(|it| it.kind), self.is_in_region);
+        self.is_in_region |= matches!(kind, Some(Kind::Compute(_) | Kind::Combined(_)));
         directed.body.iter().for_each(|body| self.statement(body));
-        match self
-            .lowerer
-            .directives
-            .get(&directed.line.start)
-            .map(|directive| directive.kind)
-        {
+        self.is_in_region = was_in_region;
+        match kind {
             Some(Kind::Compute(_) | Kind::Combined(_)) => {
                 self.current = self.node(vec![before]);
                 self.graph.nodes[self.current].ends_region = Some(directed.line.start);

@@ -1,5 +1,6 @@
 //! Goes through the directives of host code, making the constructs and the edits that splice them.
 
+mod afterwards;
 mod atomic;
 mod liveness;
 mod quiet;
@@ -10,17 +11,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use accc_directive::{Directive, Kind};
-use accc_ir::{ConstructKind, Module, Notation, VarId};
+use accc_ir::{ConstructKind, Module, Notation};
 use accc_source::{Report, SourceMap, Span};
 
 use crate::lower::Lowerer;
 use crate::syntax::Syntax;
 use crate::syntax::ast::{Directed, External};
-use crate::syntax::names::EntityId;
 use crate::syntax::token::{Kind as TokenKind, directive_text, starting_within};
-use crate::usage::Usage;
 use crate::{Result, error, record};
-use liveness::Liveness;
 use splice::Edit;
 pub use splice::Host;
 
@@ -183,7 +181,7 @@ impl Translator<'_> {
                 _ => {}
             }
         }
-        self.find_dead_scalars(function, first, &regions);
+        afterwards::describe(&mut self.lowerer, function, first, &regions);
     }
 
     fn directed(
@@ -264,7 +262,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// gcc wants a loop straight after its own loop pragmas, and a construct's call is not one.
+    /// gcc wants a loop straight after its own and OpenMP's loop pragmas, and a construct's call is not one.
     fn drop_loop_hints(&mut self, line: Span) {
         let syntax = &self.lowerer.syntax;
         for &pragma in starting_within(
@@ -277,7 +275,22 @@ impl Translator<'_> {
                 .split([' ', '\t', '('])
                 .filter(|word| !word.is_empty())
                 .collect();
-            if let ["GCC", "ivdep" | "unroll" | "novector", ..] = words[..] {
+            let wants_loop = match words[..] {
+                ["GCC", hint, ..] => matches!(hint, "ivdep" | "unroll" | "novector"),
+                ["omp", ref rest @ ..] => rest
+                    .iter()
+                    .find(|word| {
+                        !matches!(
+                            **word,
+                            "target" | "teams" | "parallel" | "master" | "masked"
+                        )
+                    })
+                    .is_some_and(|word| {
+                        matches!(*word, "for" | "simd" | "loop" | "distribute" | "taskloop")
+                    }),
+                _ => false,
+            };
+            if wants_loop {
                 self.edits.push((pragma, Edit::Text(Vec::new())));
             }
         }
@@ -327,39 +340,5 @@ impl Translator<'_> {
             }
         }
         Ok(())
-    }
-
-    /// `first` is the function's first construct, and `regions` are its compute constructs.
-    fn find_dead_scalars(&mut self, function: &External, first: usize, regions: &[(usize, Span)]) {
-        let Some(liveness) = Liveness::new(&self.lowerer, function) else {
-            return;
-        };
-        let usage = self.lowerer.usage_of_function(function.span);
-        // A device copy keeps its value across the host's assignments.
-        let mapped: HashSet<VarId> = self.lowerer.module.constructs[first..]
-            .iter()
-            .flat_map(|construct| &construct.data)
-            .map(|item| item.variable)
-            .collect();
-        let mut live: HashMap<EntityId, HashSet<u32>> = HashMap::new();
-        for &(index, span) in regions {
-            let mut dead = Vec::new();
-            for entity in Usage::new(&self.lowerer.syntax, span).assigned {
-                let variable = self.lowerer.automatic_scalar(entity).filter(|variable| {
-                    !mapped.contains(variable) && !usage.addressed.contains(&entity)
-                });
-                dead.extend(variable.filter(|_| {
-                    !live
-                        .entry(entity)
-                        .or_insert_with(|| liveness.regions_where_live(entity))
-                        .contains(&span.start)
-                }));
-            }
-            dead.sort();
-            if let ConstructKind::Compute(compute) = &mut self.lowerer.module.constructs[index].kind
-            {
-                compute.dead_after = dead;
-            }
-        }
     }
 }

@@ -31,12 +31,12 @@ impl Lowerer<'_> {
         &self.variables.registers
     }
 
-    /// The variable of a host scalar that lives no longer than its function's call, if a
+    /// The variable of a host object that lives no longer than its function's call, if a
     /// directive has used it.
-    pub fn automatic_scalar(&mut self, entity: EntityId) -> Option<VarId> {
+    pub fn automatic_variable(&mut self, entity: EntityId) -> Option<VarId> {
         let (variable, ty) = self.variables.hosts.get(&entity)?.clone();
         let declared = self.best_declaration(entity, Span::default()).ok()?;
-        (ty.is_scalar() && !ty.qualifiers.is_volatile && !self.is_static(entity, &declared))
+        (!ty.innermost().qualifiers.is_volatile && !self.is_static(entity, &declared))
             .then_some(variable)
     }
 

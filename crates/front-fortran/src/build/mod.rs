@@ -153,10 +153,23 @@ impl<'a, 'r> Builder<'a, 'r> {
     }
 }
 
+/// The variable in whose own storage the place lies.
+fn object_of(place: &accc_ir::Expr) -> Option<VarId> {
+    use accc_ir::ExprKind::{AddressOf, Element, Member};
+    match &place.kind {
+        Member { record, .. } => object_of(record),
+        Element { base, .. } => match &base.kind {
+            AddressOf(array) => object_of(array),
+            _ => None,
+        },
+        _ => place.as_variable(),
+    }
+}
+
 fn assigned_variables(body: &Block) -> Vec<VarId> {
     let mut assigned = Vec::new();
     visit::statements(body, &mut |statement| match &statement.kind {
-        StmtKind::Assign { place, .. } => assigned.extend(place.as_variable()),
+        StmtKind::Assign { place, .. } => assigned.extend(object_of(place)),
         StmtKind::Loop(counted) => assigned.push(counted.index),
         _ => {}
     });
