@@ -8,13 +8,13 @@ use accc_ir::BinaryOp::{
     self, Add, And, BitAnd, BitOr, BitXor, Divide, Equal, Greater, Less, Max, Min, Multiply, Or,
     Remainder,
 };
-use accc_ir::{Callee, Expr, ExprKind, Span, Stmt, Type};
+use accc_ir::{Callee, Expr, ExprKind, Stmt, Type, UnaryOp};
 
 use super::Builder;
 use super::arrays::Array;
 use super::intrinsics::Call;
 use super::nests::{Level, Step, product};
-use super::values::{Scalar, Value, binary, call, like, select, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, call, like, select, unary, wide_constant, wrong_type};
 use crate::outline::scopes::Category::{Complex, Integer, Logical, Real};
 
 /// The elements that go into one result.
@@ -22,7 +22,6 @@ struct Source {
     /// Only the levels that are reduced.
     array: Array,
     steps: Vec<Step>,
-    is_masked: bool,
 }
 
 /// Whether computing the value twice is sure to give the same bits, whatever is fused.
@@ -32,6 +31,24 @@ fn is_exact(value: &Expr) -> bool {
         ExprKind::Call { callee, .. } => !matches!(callee, Callee::Library("fabs" | "fabsf")),
         _ => false,
     })
+}
+
+/// `Max` or `Min`, and the value that any other replaces.
+fn order(call: &Call, ty: Scalar) -> Result<(BinaryOp, Expr)> {
+    let op = if call.name.starts_with("max") {
+        Max
+    } else {
+        Min
+    };
+    let least = -1_i128 << (8 * ty.kind - 1);
+    let start = match (ty.category, op) {
+        (Real, Max) => ExprKind::Float(f64::NEG_INFINITY),
+        (Real, _) => ExprKind::Float(f64::INFINITY),
+        (Integer, Max) => ExprKind::Int(least),
+        (Integer, _) => ExprKind::Int(!least),
+        _ => return Err(call.mismatch()),
+    };
+    Ok((op, Expr::new(start, ty.ir(), call.span)))
 }
 
 fn position_of(dim: &Expr, rank: usize) -> Result<usize> {
@@ -71,14 +88,9 @@ impl<'a> Builder<'a, '_> {
             array.levels.push(kept.remove(dim));
         }
         let mut steps = Step::loops(&array.levels);
-        let is_masked = guard.is_some();
         steps.extend(guard.into_iter().flatten());
         steps.push(Step::Run(array.inner.clone()));
-        let source = Source {
-            array,
-            steps,
-            is_masked,
-        };
+        let source = Source { array, steps };
         if is_located && dim.is_none() {
             let position = self.locate(call, &source)?;
             let subscripts = subscripts_at(&position, &source.array.levels);
@@ -115,16 +127,35 @@ impl<'a> Builder<'a, '_> {
         op: BinaryOp,
         [start, term]: [Expr; 2],
     ) -> Result<Expr> {
-        let span = term.span;
-        let total = self.saved(name, Expr { span, ..start })?;
-        let update = Stmt::assign(total.clone(), binary(op, total.clone(), term));
-        let nest = self.nest(steps, vec![update]);
-        self.emit(nest, span)?;
-        Ok(total)
+        Ok(self
+            .fold_together(steps, vec![(name, op, [start, term])])?
+            .remove(0))
+    }
+
+    fn fold_together(
+        &mut self,
+        steps: &[Step],
+        folds: Vec<(&str, BinaryOp, [Expr; 2])>,
+    ) -> Result<Vec<Expr>> {
+        let (mut totals, mut updates) = (Vec::new(), Vec::new());
+        for (name, op, [start, term]) in folds {
+            let total = self.saved(
+                name,
+                Expr {
+                    span: term.span,
+                    ..start
+                },
+            )?;
+            updates.push(Stmt::assign(total.clone(), binary(op, total.clone(), term)));
+            totals.push(total);
+        }
+        let nest = self.nest(steps, updates);
+        self.emit(nest, totals[0].span)?;
+        Ok(totals)
     }
 
     fn reduce(&mut self, call: &Call<'_, 'a>, source: &Source) -> Result<Value> {
-        let (element, span) = (source.array.element.clone(), call.span);
+        let element = source.array.element.clone();
         let ty = element.ty;
         let (op, start, term, ty) = match (call.name, ty.category) {
             ("sum", Integer | Real | Complex) => (Add, 0, element.expr, ty),
@@ -142,16 +173,7 @@ impl<'a> Builder<'a, '_> {
             ("maxval" | "minval", Integer) => {
                 return Ok(Value::new(self.extreme(call, source)?, ty));
             }
-            ("maxval" | "minval", Real) => {
-                let extreme = self.extreme(call, source)?;
-                let huge = Value::huge(ty, span).expr;
-                let of_none = match call.name {
-                    "maxval" => binary(BinaryOp::Subtract, like(&huge, 0), huge),
-                    _ => huge,
-                };
-                let has_any = self.has_any(source, span)?;
-                return Ok(Value::new(select(has_any, extreme, of_none), ty));
-            }
+            ("maxval" | "minval", Real) => return self.real_extreme(call, source),
             ("norm2", Real) => return self.norm(source),
             _ => return Err(call.mismatch()),
         };
@@ -159,29 +181,36 @@ impl<'a> Builder<'a, '_> {
         Ok(Value::new(total, ty))
     }
 
-    fn has_any(&mut self, source: &Source, span: Span) -> Result<Expr> {
-        let truth = |value: bool| Expr::int(value, Type::Bool, span);
-        match source.is_masked {
-            true => self.fold("any", &source.steps, Or, [truth(false), truth(true)]),
-            false => Ok(binary(Greater, source.array.size(), wide_constant(0, span))),
-        }
+    /// The extreme of no numbers is NaN if there are NaNs, and else the opposite end of the range.
+    fn real_extreme(&mut self, call: &Call<'_, 'a>, source: &Source) -> Result<Value> {
+        let (Value { expr, ty }, span) = (source.array.element.clone().repeatable(3)?, call.span);
+        let (op, start) = order(call, ty)?;
+        let [nothing, nans, numbers] = [0, 1, 2].map(|rank| Expr::int(rank, Type::I32, span));
+        let rank = select(
+            binary(Equal, expr.clone(), expr.clone()),
+            numbers,
+            nans.clone(),
+        );
+        let folds = vec![
+            (call.name, op, [start, expr]),
+            ("seen", Max, [nothing.clone(), rank]),
+        ];
+        let totals = self.fold_together(&source.steps, folds)?;
+        let has_seen = |rank| binary(Equal, totals[1].clone(), rank);
+        let huge = Value::huge(ty, span).expr;
+        let of_none = if op == Max {
+            unary(UnaryOp::Negate, huge)
+        } else {
+            huge
+        };
+        let nan = Expr::new(ExprKind::Float(f64::NAN), ty.ir(), span);
+        let of_some = select(has_seen(nans), nan, totals[0].clone());
+        Ok(Value::new(select(has_seen(nothing), of_none, of_some), ty))
     }
 
     fn extreme(&mut self, call: &Call<'_, 'a>, source: &Source) -> Result<Expr> {
         let Value { expr, ty } = source.array.element.clone();
-        let (op, sign) = if call.name.starts_with("max") {
-            (Max, -1.0)
-        } else {
-            (Min, 1.0)
-        };
-        let start = match ty.category {
-            Real => Expr::new(ExprKind::Float(sign * f64::INFINITY), ty.ir(), call.span),
-            Integer => {
-                let least = -1_i128 << (8 * ty.kind - 1);
-                Expr::int(if op == Max { least } else { !least }, ty.ir(), call.span)
-            }
-            _ => return Err(call.mismatch()),
-        };
+        let (op, start) = order(call, ty)?;
         self.fold(call.name, &source.steps, op, [start, expr])
     }
 
