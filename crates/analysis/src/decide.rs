@@ -1,9 +1,9 @@
 //! Decides each loop of a region: parallel, parallel after a run-time test, or sequential.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use accc_ir::{
-    Callee, ExprKind, LoopFacts, LoopTest, OverlapTest, Parallelism, Span, VarId, visit,
+    Callee, ExprKind, LoopFacts, LoopTest, OverlapTest, Parallelism, Span, StmtKind, VarId, visit,
 };
 use accc_source::Diagnostic;
 
@@ -119,6 +119,7 @@ impl Judge<'_, '_> {
                 obstacles.extend(
                     self.ordered_call(site)
                         .into_iter()
+                        .chain(self.ordered_atomic(number))
                         .chain(findings.obstacles.iter().cloned()),
                 );
             }
@@ -242,6 +243,30 @@ impl Judge<'_, '_> {
         Some(format!(
             "Loop not parallelized: the calls to {name} may have to stay in order"
         ))
+    }
+
+    /// The user who marks an outer loop and not this one expects each iteration of that loop to do
+    /// its atomics in order. That shows in a captured value, and in rounding.
+    fn ordered_atomic(&self, number: usize) -> Option<String> {
+        let (region, site) = (self.region, &self.region.sites[number]);
+        let is_marked = |outer: usize| region.sites[outer].is_asserted();
+        if site.directive.is_some() || !region.ancestors(number).any(is_marked) {
+            return None;
+        }
+        let (mut olds, mut shows) = (BTreeSet::new(), false);
+        visit::statements(&site.counted.body, &mut |stmt| match &stmt.kind {
+            StmtKind::Atomic(atomic) => {
+                olds.insert(atomic.old);
+                shows |= !atomic.target.ty.is_integer();
+            }
+            StmtKind::Assign { value, .. } => {
+                shows |= value.any(&|part| part.as_variable().is_some_and(|it| olds.contains(&it)));
+            }
+            _ => {}
+        });
+        shows.then(|| {
+            "Loop not parallelized: it has no directive, so its atomics stay in order".into()
+        })
     }
 
     /// How to give the values that are read after the loop, or why that cannot be done.
