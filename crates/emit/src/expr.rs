@@ -319,17 +319,48 @@ fn offset(subscripts: &[Subscript], base: &Expr) -> Expr {
         return only.index.clone();
     }
     let wide = |part: &Expr| part.clone().convert(&Type::I64);
-    subscripts.iter().fold(
-        Expr::int(0, Type::I64, base.span),
-        |sum, Subscript { index, dimension }| {
-            let position = Expr::binary(BinaryOp::Subtract, wide(index), wide(&dimension.lower));
-            Expr::binary(
+    let zero = Expr::int(0, Type::I64, base.span);
+    let (mut common, mut shift) = (zero.clone(), zero);
+    for Subscript { index, dimension } in subscripts {
+        let (varying, constant) = split_constant(index);
+        let position = Expr::binary(BinaryOp::Subtract, wide(varying), wide(&dimension.lower));
+        common = Expr::binary(
+            BinaryOp::Add,
+            common,
+            Expr::binary(BinaryOp::Multiply, position, wide(&dimension.stride)),
+        );
+        if constant != 0 {
+            let steps = Expr::int(constant, Type::I64, base.span);
+            shift = Expr::binary(
                 BinaryOp::Add,
-                sum,
-                Expr::binary(BinaryOp::Multiply, position, wide(&dimension.stride)),
-            )
+                shift,
+                Expr::binary(BinaryOp::Multiply, steps, wide(&dimension.stride)),
+            );
+        }
+    }
+    Expr::binary(BinaryOp::Add, common, shift)
+}
+
+/// `i + 1` as `i` and 1, so that a stencil's elements share most of their address arithmetic.
+fn split_constant(index: &Expr) -> (&Expr, i128) {
+    match (&index.kind, &index.ty) {
+        (
+            ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Subtract), varying, constant),
+            &Type::I32 | &Type::I64,
+        ) => match constant.as_int() {
+            Some(constant) => (
+                varying,
+                if *op == BinaryOp::Add {
+                    constant
+                } else {
+                    -constant
+                },
+            ),
+            None => (index, 0),
         },
-    )
+        (ExprKind::Convert(narrow), &Type::I64) if narrow.ty == Type::I32 => split_constant(narrow),
+        _ => (index, 0),
+    }
 }
 
 fn float(value: f64, is_single: bool) -> String {

@@ -102,6 +102,7 @@ impl Emitter<'_> {
         let threads = match launch.shape {
             Shape::Serial => "1",
             Shape::Blocks(_) => "ACCC_TILE_BOUNDS",
+            _ if !launch.wide_loops.is_empty() => "ACCC_WIDE_LOAD_BOUNDS",
             _ => "256",
         };
         out.line("");
@@ -188,6 +189,7 @@ impl<'e> Printer<'e> {
             ));
         }
         self.bins = &launch.bins;
+        self.wide_loops = &launch.wide_loops;
         for &array in &launch.bins {
             let (name, element) = (
                 self.name(array),

@@ -31,6 +31,8 @@ pub struct Printer<'e> {
     pub scratch: HashMap<VarId, bool>,
     /// Arrays whose atomic additions are gathered in shared memory.
     pub bins: &'e [VarId],
+    /// The indices of loops to unroll, so that their loads can be joined.
+    pub wide_loops: &'e [VarId],
     /// The kernel's body is then a template on `accc_run`, the iterations that a thread takes at once.
     pub has_aliased_variant: bool,
     /// Variables used so far under their own names, and as the host's objects.
@@ -55,6 +57,7 @@ impl<'e> Printer<'e> {
             reads_host: false,
             scratch: HashMap::new(),
             bins: &[],
+            wide_loops: &[],
             has_aliased_variant: false,
             used: BTreeSet::new(),
             used_on_host: BTreeSet::new(),

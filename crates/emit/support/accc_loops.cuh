@@ -1,6 +1,9 @@
 // Shares a loop nest's iterations, numbered from zero, among threads. Each is right on any grid.
 #pragma once
 
+// For a kernel that reads aligned arrays in a long, unrolled loop: registers count for more than blocks.
+#define ACCC_WIDE_LOAD_BOUNDS 256, 3
+
 // Takes the fastest remaining loop's iteration off a flat number.
 template <class Number> static __device__ __forceinline__ Number accc_take(Number &flat, long count)
 {
@@ -39,20 +42,19 @@ template <unsigned PerThread, class Iteration>
 static __device__ __forceinline__ void accc_over_threads(unsigned long total, Iteration iteration)
 {
     constexpr unsigned block = 256, tile = block * PerThread;
-    unsigned long threads = (unsigned long)gridDim.x * blockDim.x, done = 0;
+    unsigned long threads = (unsigned long)gridDim.x * blockDim.x;
+    bool has_tiles = PerThread > 1 && total > threads && total < (1ul << 31) && blockDim.x == block;
+    unsigned tiles = has_tiles ? (unsigned)total / tile : 0;
+    // The remainder goes first, so that the main loop need not keep its values in registers.
+    accc_stride(tiles * tile + accc_thread_number(), total, threads, iteration);
     if constexpr (PerThread > 1) {
-        if (total > threads && total < (1ul << 31) && blockDim.x == block) {
-            unsigned tiles = (unsigned)total / tile;
-            ACCC_NO_UNROLL
-            for (unsigned next = blockIdx.x; next < tiles; next += gridDim.x) {
-                ACCC_UNROLL
-                for (unsigned part = 0; part < PerThread; part++)
-                    iteration(next * tile + threadIdx.x + part * block);
-            }
-            done = tiles * tile;
+        ACCC_NO_UNROLL
+        for (unsigned next = blockIdx.x; next < tiles; next += gridDim.x) {
+            ACCC_UNROLL
+            for (unsigned part = 0; part < PerThread; part++)
+                iteration(next * tile + threadIdx.x + part * block);
         }
     }
-    accc_stride(done + accc_thread_number(), total, threads, iteration);
 }
 
 template <class Iteration>
@@ -75,23 +77,23 @@ template <unsigned PerThread, class Iteration>
 static __device__ __forceinline__ void accc_over_layers(unsigned long layers, unsigned long places,
                                                         Iteration iteration)
 {
-    unsigned long threads = (unsigned long)gridDim.x * blockDim.x, total = layers * places, done = 0;
-    if (total > threads && total < (1ul << 31) && places >= 32) {
-        unsigned runs = (unsigned)layers / PerThread * (unsigned)places;
+    unsigned long threads = (unsigned long)gridDim.x * blockDim.x, total = layers * places;
+    bool has_runs = PerThread > 1 && total > threads && total < (1ul << 31) && places >= 32;
+    unsigned runs = has_runs ? (unsigned)layers / PerThread * (unsigned)places : 0;
+    auto singly = [&](unsigned long flat) {
+        unsigned long place = accc_take(flat, places);
+        iteration(flat, place);
+    };
+    accc_stride(runs * PerThread + accc_thread_number(), total, threads, singly);
+    if constexpr (PerThread > 1) {
         ACCC_NO_UNROLL
-        for (unsigned run = accc_thread_number(); run < runs; run += threads) {
+        for (unsigned run = blockIdx.x * blockDim.x + threadIdx.x; run < runs; run += threads) {
             unsigned layer = run, place = accc_take(layer, places);
             ACCC_UNROLL
             for (unsigned part = 0; part < PerThread; part++)
                 iteration(layer * PerThread + part, place);
         }
-        done = runs * PerThread;
     }
-    auto singly = [&](unsigned long flat) {
-        unsigned long place = accc_take(flat, places);
-        iteration(flat, place);
-    };
-    accc_stride(done + accc_thread_number(), total, threads, singly);
 }
 
 // For a nest that reads along one of its two fastest loops and writes along the other. A block

@@ -193,6 +193,8 @@ pub struct Launch {
     pub bins: Vec<VarId>,
     /// Arrays that the stub has found to be aligned to [`WIDE_LOAD`] bytes.
     pub aligned: Vec<VarId>,
+    /// The indices of the loops that run along them.
+    pub wide_loops: Vec<VarId>,
     pub body: Vec<Node>,
     /// Combined across the grid when the body is done. In a team, the first lane's counts.
     pub results: Vec<Partial>,

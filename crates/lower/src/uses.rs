@@ -157,6 +157,23 @@ pub fn has_loop(block: &[Stmt]) -> bool {
     })
 }
 
+/// Whether the block is short and straight enough to be unrolled, which keeps more loads in flight.
+pub fn is_small(block: &[Stmt]) -> bool {
+    const MOST_NODES: usize = 400;
+    let (mut size, mut has_calls) = (0, false);
+    visit::expressions(block, &mut |expr| {
+        size += 1;
+        has_calls |= matches!(
+            expr.kind,
+            ExprKind::Call {
+                callee: accc_ir::Callee::Function(_),
+                ..
+            }
+        );
+    });
+    size <= MOST_NODES && !has_calls && !has_loop(block)
+}
+
 /// How many jumps go to each label of a region, to tell whether a part of it can stand alone.
 pub struct Jumps(std::collections::BTreeMap<Label, usize>);
 

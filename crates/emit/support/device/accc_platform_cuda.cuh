@@ -6,6 +6,7 @@
 #define ACCC_ENTRY(name, symbol)
 #define ACCC_AT(pointer, offset) ((pointer)[offset])
 #define ACCC_UNROLL _Pragma("unroll")
+#define ACCC_UNROLL_FAR _Pragma("unroll 16")
 #define ACCC_NO_UNROLL _Pragma("unroll 1")
 
 #define ACCC_MEMBER __device__ __forceinline__

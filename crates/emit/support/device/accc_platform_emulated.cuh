@@ -42,6 +42,7 @@ extern "C" int accc_host_printf(const char *format, ...) __asm__("printf");
     }
 #define ACCC_AT(pointer, offset) (*accc_checked((pointer) + (offset)))
 #define ACCC_UNROLL
+#define ACCC_UNROLL_FAR
 #define ACCC_NO_UNROLL
 
 // Always inlined, because a member cannot have internal linkage.

@@ -9,21 +9,24 @@ use accc_ir::{BinaryOp, Expr, ExprKind, StmtKind, Type, VarId, visit};
 use super::Planner;
 use crate::nest::Nest;
 use crate::program::WIDE_LOAD;
-use crate::uses::{Root, root};
+use crate::uses::{Root, is_small, root};
 
 /// With fewer, loads are not what limits the loop.
 const FEWEST_ARRAYS: usize = 2;
 
 impl Planner<'_, '_> {
-    /// The arrays, and the test that they are all aligned.
-    pub(super) fn read_alike(&self, nest: &Nest) -> Option<(Vec<VarId>, Expr)> {
+    /// The arrays, the indices of the loops, and the test that the arrays are all aligned.
+    pub(super) fn read_alike(&self, nest: &Nest) -> Option<(Vec<VarId>, Vec<VarId>, Expr)> {
         let declared = self.uses(&nest.body).declared;
         let module = &*self.lowerer.module;
-        let mut arrays = BTreeSet::new();
+        let (mut arrays, mut loops) = (BTreeSet::new(), Vec::new());
         visit::statements(&nest.body, &mut |stmt| {
             let StmtKind::Loop(inner) = &stmt.kind else {
                 return;
             };
+            if !is_small(&inner.body) {
+                return;
+            }
             visit::expressions(&inner.body, &mut |expr| {
                 let (ExprKind::Element { .. }, Root::Variable(array) | Root::Through(array)) =
                     (&expr.kind, root(expr))
@@ -41,6 +44,7 @@ impl Planner<'_, '_> {
                     && element_stride(expr, nest.fastest_index(), &nest.body) == Stride::Invariant
                 {
                     arrays.insert(array);
+                    loops.push(inner.index);
                 }
             });
         });
@@ -62,6 +66,7 @@ impl Planner<'_, '_> {
         (arrays.len() >= FEWEST_ARRAYS).then(|| {
             (
                 arrays.into_iter().collect(),
+                loops,
                 Expr::binary(BinaryOp::Equal, offset, constant(0)),
             )
         })

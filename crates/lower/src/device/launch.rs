@@ -21,6 +21,7 @@ pub(super) struct Draft {
     pub team_storage: BTreeSet<VarId>,
     pub bins: Vec<VarId>,
     pub aligned: Vec<VarId>,
+    pub wide_loops: Vec<VarId>,
 }
 
 impl Draft {
@@ -31,6 +32,7 @@ impl Draft {
             team_storage: BTreeSet::new(),
             bins: Vec::new(),
             aligned: Vec::new(),
+            wide_loops: Vec::new(),
         }
     }
 }
@@ -82,6 +84,7 @@ impl Planner<'_, '_> {
             scratch,
             bins: draft.bins,
             aligned: draft.aligned,
+            wide_loops: draft.wide_loops,
             body,
             results,
         })));

@@ -2,7 +2,7 @@
 //! known only at launch, there is a kernel for each way and the stub picks.
 
 use accc_analysis::stride::{Stride, element_stride};
-use accc_ir::{BinaryOp, Block, Callee, Expr, ExprKind, Loop, Span, Stmt, Type, visit};
+use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Span, Stmt, Type, visit};
 
 use super::Planner;
 use super::launch::Draft;
@@ -11,14 +11,11 @@ use crate::nest::Nest;
 use crate::privatise::replace_with_local;
 use crate::program::{Node, Partial, Shape, WIDE_LOAD, Walk, Workers, plain};
 use crate::reduction::split_off;
-use crate::uses::{as_parallel, has_loop};
+use crate::uses::{as_parallel, has_loop, is_small};
 
 const GPU_CODE: &str = "Generating NVIDIA GPU code";
 /// With fewer iterations than this, a thread for each leaves most of a card idle.
 const ENOUGH_THREADS: i32 = 16384;
-/// A body with at most this many expression nodes runs several iterations a thread, so that
-/// enough loads are in flight.
-const SMALL_BODY: usize = 400;
 
 /// An outermost parallel loop, ready to be made into kernels.
 struct Work {
@@ -139,18 +136,7 @@ impl Planner<'_, '_> {
 
     fn thread_for_each(&mut self, work: &Work) -> Draft {
         let (body, mut loops) = (&work.nest.body, work.nest.loops.clone());
-        let (mut size, mut has_calls) = (0, false);
-        visit::expressions(body, &mut |expr| {
-            size += 1;
-            has_calls |= matches!(
-                expr.kind,
-                ExprKind::Call {
-                    callee: Callee::Function(_),
-                    ..
-                }
-            );
-        });
-        let is_small = size <= SMALL_BODY && !has_calls && !has_loop(body) && self.is_main;
+        let is_small = is_small(body) && self.is_main;
         let walk = match crossing_loop(&work.nest) {
             _ if !is_small => Walk::Single,
             None => Walk::Runs,
@@ -204,7 +190,7 @@ impl Planner<'_, '_> {
                 Expr::int(1, Type::Bool, work.span),
                 note,
             )
-        } else if let Some((aligned, are_aligned)) = self.read_alike(&work.nest)
+        } else if let Some((aligned, wide_loops, are_aligned)) = self.read_alike(&work.nest)
             && let Some(count) = work.iterations.clone()
             && !matches!(general.last(), Some(Node::Launch(launch)) if launch.shape.has_teams())
         {
@@ -220,6 +206,7 @@ impl Planner<'_, '_> {
             (
                 Draft {
                     aligned,
+                    wide_loops,
                     ..self.thread_for_each(work)
                 },
                 Expr::binary(BinaryOp::And, is_large, are_aligned),
