@@ -24,10 +24,9 @@ unsafe fn item_slice<'a>(items: *mut Item, count: u32) -> &'a mut [Item] {
     unsafe { std::slice::from_raw_parts_mut(items, count as usize) }
 }
 
-/// The runtime keeps pointers into a unit, so `dlclose` must leave its library in place.
-fn keep_loaded(unit: *const Unit) {
-    // SAFETY: `dladdr` takes any address and fills in the plain struct. The name that it gives is
-    // a C string, and with `RTLD_NOLOAD` no code is loaded or run.
+/// The file name of the shared library that holds the unit, unless the executable does.
+fn library_of(unit: *const Unit) -> Option<*const libc::c_char> {
+    // SAFETY: `dladdr` takes any address and fills in the plain struct.
     unsafe {
         let mut library: libc::Dl_info = std::mem::zeroed();
         let mut program: libc::Dl_info = std::mem::zeroed();
@@ -35,10 +34,21 @@ fn keep_loaded(unit: *const Unit) {
             libc::getauxval(libc::AT_PHDR) as *const c_void,
             &mut program,
         );
-        if libc::dladdr(unit.cast(), &mut library) != 0 && library.dli_fbase != program.dli_fbase {
-            let flags = libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
-            libc::dlopen(library.dli_fname, flags);
-        }
+        (libc::dladdr(unit.cast(), &mut library) != 0 && library.dli_fbase != program.dli_fbase)
+            .then_some(library.dli_fname)
+    }
+}
+
+/// The runtime keeps pointers into a unit, so `dlclose` must leave its library in place.
+fn keep_loaded(unit: *const Unit) {
+    if let Some(library) = library_of(unit) {
+        // SAFETY: the name is a C string, and with `RTLD_NOLOAD` no code is loaded or run.
+        unsafe {
+            libc::dlopen(
+                library,
+                libc::RTLD_LAZY | libc::RTLD_NOLOAD | libc::RTLD_NODELETE,
+            )
+        };
     }
 }
 
@@ -60,8 +70,14 @@ unsafe extern "C" fn accc_rt_register(unit: *mut Unit) {
     // SAFETY: the version is ours, and the unit stays loaded.
     let object = unsafe { Object::new(unit) };
     target::register(object).unwrap_or_else(|why| fail(place, why));
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_start(unit: *mut Unit) {
+    // SAFETY: the unit has registered.
+    let object = unsafe { Object::new(unit) };
     if SETTINGS.starts_early && target::would_use_gpu(object) {
-        startup::begin();
+        startup::begin(library_of(unit).is_none());
     }
 }
 

@@ -15,7 +15,6 @@ pub struct Settings {
     pub buffer_bytes: Option<usize>,
     pub starts_early: bool,
     pub is_synchronous: bool,
-    pub marks_launches: bool,
     pub emulated_bytes: Option<usize>,
     pub emulated_seed: Option<usize>,
 }
@@ -34,7 +33,6 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     buffer_bytes: read(VENDOR, "BUFFERSIZE", size),
     starts_early: read(&["ACCC_"], "EARLY_START", number) != Some(0),
     is_synchronous: read(VENDOR, "SYNCHRONOUS", number).is_some_and(|value| value != 0),
-    marks_launches: read(&["ACCC_"], "MARK_LAUNCHES", number) == Some(1),
     emulated_bytes: read(&["ACCC_"], "EMULATE_MEMORY", size),
     emulated_seed: read(&["ACCC_"], "EMULATE_SEED", number),
 });

@@ -31,11 +31,14 @@ impl Drop for StopAtExit {
     }
 }
 
-pub fn begin() {
+pub fn begin(is_in_executable: bool) {
     static ONCE: Once = Once::new();
     thread_local!(static GUARD: StopAtExit = const { StopAtExit });
     ONCE.call_once(|| {
         cuda::claim_for_this_process();
+        if is_in_executable {
+            ask_for_one_connection();
+        }
         *lock(&RUNNING_IN) = Some(std::process::id());
         let thread = std::thread::Builder::new().name("accc-start".to_owned());
         let spawned = thread.spawn(|| {
@@ -49,6 +52,26 @@ pub fn begin() {
         // SAFETY: `stop` is a plain function. This covers `exit` from another thread.
         unsafe { libc::atexit(stop) };
     });
+}
+
+/// The driver sets up eight connections to the card so that streams can overlap, which takes
+/// 100 ms more than one on an H100. A program that has no queue and no other user of CUDA needs one.
+fn ask_for_one_connection() {
+    const CONNECTIONS: &str = "CUDA_DEVICE_MAX_CONNECTIONS";
+    // SAFETY: the name is a C string.
+    let is_linked = |name: &std::ffi::CStr| unsafe {
+        !libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()).is_null()
+    };
+    let may_have_streams = [c"cudaStreamCreate", c"MPI_Init"]
+        .into_iter()
+        .any(is_linked);
+    if !may_have_streams
+        && std::env::var_os(CONNECTIONS).is_none()
+        && !target::objects().iter().any(|object| object.uses_queues())
+    {
+        // SAFETY: this runs in one of the executable's first constructors, before it has threads.
+        unsafe { std::env::set_var(CONNECTIONS, "1") };
+    }
 }
 
 fn finish() {

@@ -51,6 +51,10 @@ impl Object {
         self.unit().targets
     }
 
+    pub fn uses_queues(self) -> bool {
+        self.unit().uses_queues != 0
+    }
+
     pub fn source(self) -> Name {
         // SAFETY: a unit's strings are constants beside it.
         unsafe { Name::new(self.unit().source) }
@@ -261,6 +265,7 @@ mod tests {
             source: source.as_ptr(),
             images: null(),
             image_count: 0,
+            uses_queues: 0,
             exports: null(),
             imports: null(),
             state: null_mut(),

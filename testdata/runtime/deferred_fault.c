@@ -1,5 +1,5 @@
 // A fault among deferred kernels names its own, and stops the program before the span is left.
-// targets: emulate
+// targets: device
 // fails: deferred_fault.c:17: in main: kernel fault
 // no-stderr: went on
 #include <stdio.h>

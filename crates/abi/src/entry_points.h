@@ -1,7 +1,9 @@
 /* The runtime's entry points. None returns on failure: it names the site and ends the program.
    On a target that shares the host's memory, the data and queue calls do nothing. */
 
+/* Every object of an executable or library registers before any of them calls `start`. */
 void accc_rt_register(accc_unit *unit);
+void accc_rt_start(accc_unit *unit);
 
 /* The one ACCC_TARGET_ bit that this process uses. */
 unsigned accc_rt_target(const accc_site *site);

@@ -85,6 +85,8 @@ c_structs! {
         source: *const c_char,
         images: *const Image,
         image_count: u32,
+        /// Nonzero if it has an `async` clause.
+        uses_queues: u32,
         /// Device routines that it defines and that it needs, each list ended by null. The
         /// images of a unit with either are relocatable and must be linked.
         exports: *const *const c_char,

@@ -20,6 +20,7 @@ fn use_emulated_device() {
         source: c"model.c".as_ptr(),
         images: null(),
         image_count: 0,
+        uses_queues: 0,
         exports: null(),
         imports: null(),
         state: null_mut(),

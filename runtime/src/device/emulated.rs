@@ -161,10 +161,6 @@ impl Device for Emulated {
         self.submit(Work::Spoil { address, bytes }, stream)
     }
 
-    fn can_mark(&self) -> bool {
-        true
-    }
-
     unsafe fn mark(&self, address: usize, value: u32, stream: Stream) -> Result<()> {
         self.submit(Work::Mark { address, value }, stream)
     }

@@ -118,9 +118,6 @@ pub trait Device: Send + Sync {
         Ok(())
     }
 
-    /// Whether [`Device::mark`] is cheap enough to come before launches.
-    fn can_mark(&self) -> bool;
-
     /// Stores `value` once the stream's earlier work is done, and never if that work faults.
     ///
     /// # Safety

@@ -73,13 +73,13 @@ impl Emitter<'_> {
             "static const char *const accc_imports[] = {{{imports}0}};"
         ));
         out.line(format!(
-            "static accc_unit accc_this_unit = {{{VERSION}, {}, {}, accc_images, {}, accc_exports, accc_imports}};",
+            "static accc_unit accc_this_unit = {{{VERSION}, {}, {}, accc_images, {}, {}, accc_exports, accc_imports}};",
             self.targets,
             quoted(self.map.path()),
-            images.len()
-        ));
+            images.len(), u8::from(self.module.constructs.iter().any(|construct| construct.queue.is_some()))));
         // Before the program's own constructors, which may already use directives.
         out.line("__attribute__((constructor(101))) static void accc_register(void) { accc_rt_register(&accc_this_unit); }");
+        out.line("__attribute__((constructor(102))) static void accc_start(void) { accc_rt_start(&accc_this_unit); }");
     }
 
     fn kernel_tables(&self, out: &mut Printer) {

@@ -34,7 +34,6 @@ pub const HOST_PORTABLE: c_uint = 1;
 pub const HOST_DEVICE_MAP: c_uint = 2;
 
 pub const STREAM_NON_BLOCKING: c_uint = 1;
-pub const WRITE_WITHOUT_BARRIER: c_uint = 1;
 pub const EVENT_DISABLE_TIMING: c_uint = 2;
 
 pub const JIT_ERROR_LOG: c_int = 5;

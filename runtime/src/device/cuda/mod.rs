@@ -14,7 +14,6 @@ use driver::{Copy2d, Driver, Side, call};
 
 use super::{Copying, Device, Direction, Event, Memory, Result, Stream};
 use crate::message::refuse;
-use crate::settings::SETTINGS;
 use crate::target::Object;
 
 pub const MOST_DEVICES: usize = 32;
@@ -252,20 +251,10 @@ impl Device for Gpu {
         unsafe { call!(driver, cuMemsetD8Async(address, 0, bytes, stream.0)) }
     }
 
-    fn can_mark(&self) -> bool {
-        SETTINGS.marks_launches
-    }
-
     unsafe fn mark(&self, address: usize, value: u32, stream: Stream) -> Result<()> {
         let driver = self.enter()?;
-        let flags = driver::WRITE_WITHOUT_BARRIER;
         // SAFETY: the caller's promise.
-        unsafe {
-            call!(
-                driver,
-                cuStreamWriteValue32_v2(stream.0, address, value, flags)
-            )
-        }
+        unsafe { call!(driver, cuStreamWriteValue32_v2(stream.0, address, value, 0)) }
     }
 
     fn prepare(&self, object: Object) {
