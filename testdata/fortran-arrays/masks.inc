@@ -32,6 +32,12 @@ forall (i=1:5)
     c(i, :) = c(6 - i, :)
   end where
 end forall
+forall (i=1:5)
+  forall (j=1:i) c(i, j) = c(6 - j, i) + 1
+end forall
+do k = 1, 2
+  forall (i=k:n) x(i) = x(n + 1 - i) + k
+end do
 forall (k=1:n) p(p(k)) = k
 do concurrent (i=1:n, j=4:0:step, a(i - 3, j) /= 0)
   if (i == j) cycle

@@ -16,7 +16,7 @@ subroutine refused(a, m, order, n, k, shaped)
   s = real(z'3f800000')                           ! error: no `real` for these arguments
   s = erfc_scaled(s)                              ! error: `erfc_scaled`
   forall (i=1:n)
-    forall (j=1:i) m(i, j) = m(j, i)              ! error: whose size varies with an index
+    forall (j=1:i, j > k) m(i, j) = m(j, i)       ! error: whose size varies with an index
   end forall
   print '(i4)', n                                 ! error: output other than `print *`
   write (0, *) n                                  ! error: output other than `print *`

@@ -132,6 +132,34 @@ fn are_unequal(first: &Expr, second: &Expr) -> bool {
     first.0 == second.0 && first.1 != second.1
 }
 
+/// No element is stored twice, so an index that alone steers one subscript has no more values than
+/// that dimension has. A temporary of that size can be made before the region starts.
+fn bound_by_target(steps: &mut [Step], target: &Target) {
+    let way = path(&target.place);
+    // A mask may be what keeps the indices outside it within bounds.
+    let unmasked = steps.iter_mut().rev();
+    for step in unmasked.take_while(|step| !matches!(step, Step::Guard(_))) {
+        let Step::Loop(level) = step else { continue };
+        let is_own = |part: &Expr| *part == level.index;
+        let is_other = |part: &Expr| {
+            !is_own(part)
+                && part
+                    .as_variable()
+                    .is_some_and(|id| target.varying.contains(&id))
+        };
+        let mut steered = way.iter().filter_map(|turn| match turn {
+            Turn::Index(subscript) if subscript.index.any(&is_own) => Some(*subscript),
+            _ => None,
+        });
+        if let (Some(Subscript { index, dimension }), None) = (steered.next(), steered.next())
+            && let (Some(extent), None) = (&dimension.extent, level.extent.as_int())
+            && !index.any(&is_other)
+        {
+            level.capacity = extent.clone();
+        }
+    }
+}
+
 /// Drops the statements whose results neither the place nor a later step needs.
 fn keep_what_locates(steps: &mut Vec<Step>, place: &Expr) {
     for position in (0..steps.len()).rev() {
@@ -265,6 +293,7 @@ impl<'a> Builder<'a, '_> {
             place: place.clone(),
             varying: varying(&steps),
         };
+        bound_by_target(&mut steps, &target);
         let is_read = |steps: &[Step], last: &Expr, module: &Module| {
             let read = steps.iter().flat_map(Step::expressions);
             read.chain([last])
