@@ -132,31 +132,38 @@ fn are_unequal(first: &Expr, second: &Expr) -> bool {
     first.0 == second.0 && first.1 != second.1
 }
 
-/// No element is stored twice, so an index that alone steers one subscript has no more values than
-/// that dimension has. A temporary of that size can be made before the region starts.
+/// An index that alone moves a subscript, at a steady pace, has no more values than that dimension
+/// has. A temporary of that size can be made before the region starts.
 fn bound_by_target(steps: &mut [Step], target: &Target) {
-    let way = path(&target.place);
     // A mask may be what keeps the indices outside it within bounds.
     let unmasked = steps.iter_mut().rev();
     for step in unmasked.take_while(|step| !matches!(step, Step::Guard(_))) {
         let Step::Loop(level) = step else { continue };
-        let is_own = |part: &Expr| *part == level.index;
-        let is_other = |part: &Expr| {
-            !is_own(part)
-                && part
-                    .as_variable()
-                    .is_some_and(|id| target.varying.contains(&id))
-        };
-        let mut steered = way.iter().filter_map(|turn| match turn {
-            Turn::Index(subscript) if subscript.index.any(&is_own) => Some(*subscript),
+        let extent = path(&target.place).into_iter().find_map(|turn| match turn {
+            Turn::Index(Subscript { index, dimension })
+                if is_paced_by(index, &level.index, &target.varying) =>
+            {
+                dimension.extent.clone()
+            }
             _ => None,
         });
-        if let (Some(Subscript { index, dimension }), None) = (steered.next(), steered.next())
-            && let (Some(extent), None) = (&dimension.extent, level.extent.as_int())
-            && !index.any(&is_other)
-        {
-            level.capacity = extent.clone();
+        if let (Some(extent), None) = (extent, level.extent.as_int()) {
+            level.capacity = extent;
         }
+    }
+}
+
+fn is_paced_by(subscript: &Expr, index: &Expr, varying: &HashSet<VarId>) -> bool {
+    match &subscript.kind {
+        ExprKind::Convert(operand) => is_paced_by(operand, index, varying),
+        ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply, left, right) => {
+            [(left, right), (right, left)]
+                .into_iter()
+                .any(|(moving, fixed)| {
+                    !mentions_any(fixed, varying) && is_paced_by(moving, index, varying)
+                })
+        }
+        _ => subscript == index,
     }
 }
 
