@@ -64,10 +64,31 @@ static void skipped_arrays(int n)
         CHECK(a[i] == (i % 2 ? 0 : i) + 2 * (n - 1 - i));
 }
 
+static void reverse(int *row, int n)
+{
+    if (n < 2)
+        return;
+    int copy[n];
+    for (int i = 0; i < n; i++)
+        copy[i] = row[n - 1 - i];
+    for (int i = 0; i < n; i++)
+        row[i] = copy[i];
+}
+
+static void skipped_by_return(void)
+{
+    int rows[3][2] = {{1, 2}, {3, 4}, {5, 6}};
+    #pragma acc parallel loop
+    for (int i = 0; i < 3; i++)
+        reverse(rows[i], i);
+    CHECK(rows[0][0] == 1 && rows[1][0] == 3 && rows[2][0] == 6 && rows[2][1] == 5);
+}
+
 int main(void)
 {
     reached_by_pointer(N);
     atomic_between_loops(N);
     skipped_arrays(N);
+    skipped_by_return();
     return 0;
 }

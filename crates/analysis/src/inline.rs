@@ -256,12 +256,6 @@ impl Inliner<'_> {
         })
         .is_some();
         let passes_memory = arguments.iter().any(|argument| argument.ty.is_pointer());
-        let returns_early =
-            syntax::find_statement(&body[..body.len().saturating_sub(1)], |inner| {
-                matches!(inner.kind, StmtKind::Return(_))
-            })
-            .is_some();
-        // C++ lets no jump pass the start of an array on the heap.
         let has_sized_array = body.iter().any(|inner| {
             matches!(
                 inner.kind,
@@ -272,9 +266,7 @@ impl Inliner<'_> {
             )
         });
         let size = size_of(body);
-        if !(has_directives || (passes_memory && size <= LARGEST_BODY))
-            || (has_sized_array && returns_early)
-        {
+        if !(has_directives || (passes_memory && size <= LARGEST_BODY)) {
             return None;
         }
 
@@ -302,7 +294,7 @@ impl Inliner<'_> {
         self.replace_returns(&mut body, result.as_ref(), call.span);
         self.within(callee, call.span, size, |inliner| inliner.block(&mut body));
         match has_sized_array {
-            // Its own block ends the array's life, and keeps the region's jumps clear of it.
+            // Its own block ends the array's life.
             true => block.push(crate::make::when(Expr::int(1, Type::Bool, call.span), body)),
             false => block.extend(body),
         }
