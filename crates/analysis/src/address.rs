@@ -113,6 +113,20 @@ impl Offset {
             element_bytes,
             ..Self::default()
         };
+        // A fixed part of a larger element, such as the bytes of a bit-field, is still that element.
+        let part = &self.bytes + &step.total_bytes();
+        let room = self.element_bytes - element_bytes;
+        if !self.axes.is_empty()
+            && room > 0
+            && part
+                .as_constant()
+                .is_some_and(|at| (0..=room).contains(&at))
+        {
+            return Self {
+                bytes: part,
+                ..self
+            };
+        }
         if self.total_bytes().is_zero() && !step.axes.is_empty() {
             return step;
         }

@@ -28,6 +28,8 @@ pub struct Findings {
     pub separations: BTreeMap<Separation, bool>,
     /// Arrays whose rows must not run into each other, each with the obstacle if they may.
     pub pitches: Vec<(Pitch, String)>,
+    /// The roots on whose subscripts the findings rest.
+    pub compared: BTreeSet<Root>,
 }
 
 type Group<'s> = Vec<&'s Access<'s>>;
@@ -135,11 +137,13 @@ impl<'s> Conflicts<'s> {
             .iter()
             .filter(|(_, group)| group.iter().any(|access| access.writes))
         {
+            findings.compared.insert(area.root);
             self.within(*area, group, &mut findings);
             for (other, others) in &self.areas {
                 let is_new =
                     other > area || (other < area && !others.iter().any(|access| access.writes));
                 if is_new && self.may_alias(*area, *other) {
+                    findings.compared.insert(other.root);
                     self.between((*area, group), (*other, others), &mut findings);
                 }
             }

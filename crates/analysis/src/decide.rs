@@ -8,7 +8,7 @@ use accc_ir::{
 use accc_source::Diagnostic;
 
 use crate::conflicts::{self, Conflicts, Findings, Separation};
-use crate::footprint::Footprints;
+use crate::footprint::{self, Footprints};
 use crate::last_value::{self, Rewrite};
 use crate::region::{Promise, Region, Site};
 use crate::scalars::{self, Published, Roles, Scalars};
@@ -37,7 +37,7 @@ struct Judge<'r, 'a> {
     scalars: Scalars<'r, 'a>,
     may_rewrite: bool,
     tests: BTreeMap<Separation, OverlapTest>,
-    pitch_tests: Vec<OverlapTest>,
+    subscript_tests: Vec<OverlapTest>,
     loops: Vec<Decision>,
 }
 
@@ -50,7 +50,7 @@ pub fn decide(region: &Region, published: &Published, may_rewrite: bool) -> Deci
         scalars: Scalars::new(region, published),
         may_rewrite,
         tests: BTreeMap::new(),
-        pitch_tests: Vec::new(),
+        subscript_tests: Vec::new(),
         loops: Vec::new(),
     };
     for number in 0..region.sites.len() {
@@ -59,7 +59,11 @@ pub fn decide(region: &Region, published: &Published, may_rewrite: bool) -> Deci
     }
     Decisions {
         loops: judge.loops,
-        overlap_tests: judge.tests.into_values().chain(judge.pitch_tests).collect(),
+        overlap_tests: judge
+            .tests
+            .into_values()
+            .chain(judge.subscript_tests)
+            .collect(),
     }
 }
 
@@ -299,7 +303,11 @@ impl Judge<'_, '_> {
                 .test(self.region, &mut self.survey.symbols)
                 .ok_or(obstacle)
         });
-        let pitch_tests = pitches.collect::<Result<Vec<_>, _>>()?;
+        let mut subscript_tests = pitches.collect::<Result<Vec<_>, _>>()?;
+        let compared = findings.compared.iter();
+        subscript_tests.extend(
+            compared.filter_map(|root| footprint::no_wrap_test(self.region, &self.survey, *root)),
+        );
         let mut tests = Vec::new();
         for (&separation, &same_base_is_safe) in &findings.separations {
             let mut cover = |area| self.footprints.cover(self.region, &mut self.survey, area);
@@ -318,10 +326,10 @@ impl Judge<'_, '_> {
                 _ => return Err(conflicts::alias_message(self.region, separation)),
             }
         }
-        let is_tested = !tests.is_empty() || !pitch_tests.is_empty();
-        for test in pitch_tests {
-            if !self.pitch_tests.contains(&test) {
-                self.pitch_tests.push(test);
+        let is_tested = !tests.is_empty() || !subscript_tests.is_empty();
+        for test in subscript_tests {
+            if !self.subscript_tests.contains(&test) {
+                self.subscript_tests.push(test);
             }
         }
         for (separation, test) in tests {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use accc_ir::{BinaryOp, Expr, Extent, Origin, Range, Section, Type, VarId};
+use accc_ir::{BinaryOp, Expr, Extent, Origin, OverlapTest, Range, Section, Type, VarId};
 
 use crate::address::{Access, Area, Axis, Offset, Root};
 use crate::guard::Doubt;
@@ -472,6 +472,33 @@ fn shown_bounds(symbols: &mut Symbols, level: &Level) -> Option<Bounds> {
         first: symbols.on_host(&(&low + lower))?,
         last: symbols.on_host(&(&high + lower))?,
         count: symbols.on_host(&(&high - &low).plus(1))?,
+    })
+}
+
+/// The condition, if there is one, on which the subscripts of the root are what the survey says.
+pub fn no_wrap(survey: &Survey, root: Root) -> Option<Expr> {
+    make::all(survey.no_wrap.get(&root)?.iter().cloned())
+}
+
+/// That condition as a test, which sets the array's first byte against itself unless it holds.
+pub fn no_wrap_test(region: &Region, survey: &Survey, root: Root) -> Option<OverlapTest> {
+    let (condition, variable) = (no_wrap(survey, root)?, root.variable()?);
+    let constant = |value| make::integer(value, survey.symbols.span);
+    let bytes = |count| Section {
+        base: base(region, variable),
+        element_bytes: 1,
+        ranges: vec![Range {
+            start: constant(0),
+            count,
+            stride_bytes: constant(1),
+            holds_pointers: false,
+        }],
+        extent: Extent::UpperBound,
+    };
+    Some(OverlapTest {
+        first: bytes(make::select(condition, constant(0), constant(1))),
+        second: Some(bytes(constant(1))),
+        same_base_is_safe: false,
     })
 }
 

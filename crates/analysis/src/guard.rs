@@ -132,6 +132,19 @@ impl Guards {
             .count()
     }
 
+    /// Holds when one of the flows' guards after the first `kept` all do, if none is a loop's range.
+    pub fn any_of<'g>(flows: impl Iterator<Item = &'g Self>, kept: usize) -> Option<Guard> {
+        let mut any = Guard::new(Vec::new(), Doubt::None);
+        for flow in flows {
+            let mut guards = flow.0[kept..].iter();
+            let all = guards.try_fold(Guard::unknown(Doubt::None), |all, guard| {
+                (!guard.is_range).then(|| all.and(guard))
+            });
+            any = any.or(&all?);
+        }
+        Some(any)
+    }
+
     /// The facts that hold in every case.
     pub fn facts(&self) -> Case {
         let certain = self.0.iter().filter(|guard| guard.cases.len() == 1);

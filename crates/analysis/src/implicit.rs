@@ -109,7 +109,7 @@ impl Inference<'_, '_> {
         if item.is_direct
             && item.section.extent == Extent::Unknown
             && matches!(item.action, Copy | CopyIn | CopyOut | Create)
-            && let Some(shown) = self.section(item.variable, self.deepest(item.variable))
+            && let Some(shown) = self.section(item.variable, self.deepest(item.variable), true)
         {
             item.text = notation::section(
                 self.region.module,
@@ -117,11 +117,6 @@ impl Inference<'_, '_> {
                 &shown.bounds,
             );
             item.section = shown.section;
-            // The user's items may not have a negative length.
-            for range in &mut item.section.ranges {
-                let none = make::integer(0, item.span);
-                range.count = Expr::binary(BinaryOp::Max, make::wide(&range.count), none);
-            }
         }
     }
 
@@ -137,7 +132,7 @@ impl Inference<'_, '_> {
 
     fn present(&mut self, variable: VarId, span: Span, action: DataAction) -> DataItem {
         let mut shown = self
-            .section(variable, 0)
+            .section(variable, 0, false)
             .filter(|_| action == DataAction::Present);
         if let Some(shown) = shown
             .as_mut()
@@ -161,7 +156,7 @@ impl Inference<'_, '_> {
             return self.present(variable, span, DataAction::Present);
         }
         let hops = self.deepest(variable);
-        let Some(shown) = self.section(variable, hops) else {
+        let Some(shown) = self.section(variable, hops, false) else {
             let text =
                 format!("Accelerator restriction: size of the GPU copy of {name} is unknown");
             report.remark("unknown-size", &region.construct.function, span, text);
@@ -234,8 +229,9 @@ impl Inference<'_, '_> {
         ))
     }
 
-    /// A section that holds what the region touches and is safe to copy.
-    fn section(&mut self, variable: VarId, hops: usize) -> Option<Shown> {
+    /// A section that holds what the region touches and is safe to copy. One that `is_named` by a
+    /// clause may not have a negative length.
+    fn section(&mut self, variable: VarId, hops: usize, is_named: bool) -> Option<Shown> {
         let region = self.region;
         let area = Area {
             root: footprint::root_of(region, variable),
@@ -253,9 +249,23 @@ impl Inference<'_, '_> {
                 .iter()
                 .all(|level| level.is_safe_to_copy() && level.hull.doubt() <= allowed)
         });
-        let inferred = levels.and_then(|levels| {
+        let mut inferred = levels.and_then(|levels| {
             footprint::section(region, &mut self.survey.symbols, variable, &levels)
         });
+        let no_wrap = footprint::no_wrap(&self.survey, area.root);
+        for range in inferred
+            .iter_mut()
+            .flat_map(|shown| &mut shown.section.ranges)
+        {
+            let constant = |value| make::integer(value, region.construct.span);
+            if is_named {
+                range.count = Expr::binary(BinaryOp::Max, make::wide(&range.count), constant(0));
+            }
+            if let Some(condition) = no_wrap.clone() {
+                let unknown = constant(accc_ir::UNKNOWN_COUNT.into());
+                range.count = make::select(condition, make::wide(&range.count), unknown);
+            }
+        }
         let holds_no_pointers = footprint::table_depth(&region.module.variables[variable].ty) == 0;
         let is_whole_enough =
             holds_no_pointers || (hops == 0 && !self.survey.escaped.contains(&area.root));
@@ -263,7 +273,11 @@ impl Inference<'_, '_> {
             inferred,
             footprint::whole(region, variable).filter(|_| is_whole_enough),
         ) {
-            (Some(inferred), Some(whole)) if rests_on_copy(region, &inferred) => Some(whole),
+            (Some(inferred), Some(whole))
+                if no_wrap.is_some() || rests_on_copy(region, &inferred) =>
+            {
+                Some(whole)
+            }
             (inferred, whole) => inferred.or(whole),
         }
     }

@@ -10,6 +10,7 @@ pub mod stride;
 mod address;
 mod bound_lint;
 mod conflicts;
+mod copies;
 mod coverage;
 mod decide;
 mod dependence;

@@ -10,7 +10,10 @@ use crate::region::{self, Region};
 use crate::scalars::Published;
 use crate::syntax::{self, Surround};
 use crate::unit::Unit;
-use crate::{bound_lint, discard_lint, implicit, induction, last_value, members, nesting, scratch};
+use crate::{
+    bound_lint, copies, discard_lint, implicit, induction, last_value, members, nesting, remarks,
+    scratch,
+};
 
 /// Each round of last-value rewrites goes one loop deeper.
 const MAX_ROUNDS: usize = 12;
@@ -38,6 +41,7 @@ impl Passes<'_> {
             self.report,
         );
         nesting::check(body(&mut self.construct), None, self.report);
+        copies::fold(body(&mut self.construct), &self.unit.effects);
         self.name_members();
         self.privatise_scratch();
         self.close_inductions();
@@ -48,6 +52,7 @@ impl Passes<'_> {
         );
         let decisions = self.keep_last_values();
         self.record(decisions);
+        remarks::uncounted_loops(&self.construct, self.report);
         discard_lint::check(
             &Region::new(self.module, self.unit, &self.construct),
             self.report,

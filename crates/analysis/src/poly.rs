@@ -103,6 +103,20 @@ impl Poly {
         renamed
     }
 
+    /// With each atom that has a value replaced by it, if the result is tame.
+    pub fn substitute<'v>(&self, value_of: impl Fn(Atom) -> Option<&'v Poly>) -> Option<Poly> {
+        let mut sum = Poly::default();
+        for (monomial, coefficient) in self.terms() {
+            let mut product = Poly::from(coefficient);
+            for atom in monomial {
+                let factor = value_of(*atom).cloned().unwrap_or((*atom).into());
+                product = Some(&product * &factor).filter(Poly::is_tame)?;
+            }
+            sum = &sum + &product;
+        }
+        sum.is_tame().then_some(sum)
+    }
+
     /// `(q, r)` with `self = q * divisor + r`, taking out multiples of the divisor's leading term.
     pub fn divide(&self, divisor: &Poly) -> (Poly, Poly) {
         let (mut quotient, mut rest) = (Poly::default(), self.clone());

@@ -1,7 +1,14 @@
-//! The `-Minfo` lines about data and routines, in NVIDIA's wording.
+//! The `-Minfo` lines about data, routines and uncounted loops, in NVIDIA's wording.
 
-use accc_ir::{Construct, ConstructKind, DataAction, DataItem, Module, RoutineLevel};
+use std::collections::BTreeSet;
+
+use accc_ir::{
+    ComputeKind, Construct, ConstructKind, DataAction, DataItem, Module, RoutineLevel, StmtKind,
+    visit,
+};
 use accc_source::Report;
+
+use crate::region;
 
 /// One line for each action among the items. `origin` says who asked: `"implicit "`, for example.
 pub fn data(construct: &Construct, items: &[DataItem], origin: &str, report: &mut Report) {
@@ -40,6 +47,19 @@ pub fn data(construct: &Construct, items: &[DataItem], origin: &str, report: &mu
             texts.join(",")
         );
         report.remark("data", &construct.function, construct.span, text);
+    }
+}
+
+/// The loops that no other pass has a decision about.
+pub fn uncounted_loops(construct: &Construct, report: &mut Report) {
+    let compute = region::compute_of(construct).filter(|it| it.kind != ComputeKind::Serial);
+    let mut spans = BTreeSet::new();
+    visit::statements(compute.map_or(&[], |it| &it.body), &mut |stmt| {
+        spans.extend(matches!(stmt.kind, StmtKind::While { .. }).then_some(stmt.span));
+    });
+    for span in spans {
+        let text = "Loop not parallelized: its iterations cannot be counted before it starts";
+        report.remark("dependence", &construct.function, span, text);
     }
 }
 

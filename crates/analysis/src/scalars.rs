@@ -150,7 +150,7 @@ impl<'r, 'a> Scalars<'r, 'a> {
             roles.private.push(private);
         } else if assignment(body, variable, site) != Assignment::Varies {
             roles.needed_after.push(variable);
-        } else if !site.is_asserted() || is_read(body, variable) {
+        } else if !(site.is_asserted() || is_flag(body, variable)) || is_read(body, variable) {
             roles.obstacles.push(last_value_message(name));
         }
     }
@@ -207,6 +207,19 @@ fn reads(stmt: &Stmt, variable: VarId) -> bool {
             .iter()
             .any(|expr| expr.mentions(variable)),
     }
+}
+
+/// Whether every assignment stores one and the same constant, so that their order cannot matter.
+fn is_flag(block: &[Stmt], variable: VarId) -> bool {
+    let mut values = Vec::new();
+    visit::statements(block, &mut |stmt| match &stmt.kind {
+        _ if syntax::assigned_variable(stmt) != Some(variable) => {}
+        StmtKind::Assign { value, .. } => values.push(value.as_int()),
+        _ => values.push(None),
+    });
+    values
+        .iter()
+        .all(|value| value.is_some() && *value == values[0])
 }
 
 fn is_read(block: &[Stmt], variable: VarId) -> bool {

@@ -169,7 +169,10 @@ fn feeding_depths<'s>(
     if uses.len() > MAX_ACCESSES || uses.iter().any(|access| access.is_atomic) {
         return None;
     }
-    let variable = uses.first()?.address.root.variable()?;
+    let root = uses.first()?.address.root;
+    let variable = root
+        .variable()
+        .filter(|_| !survey.no_wrap.contains_key(&root))?;
     let size = module.variables[variable].ty.bytes(&module.records);
     let reads = uses.iter().enumerate().filter(|(_, access)| access.reads);
     let depths = reads.map(|(position, read)| {

@@ -121,6 +121,9 @@ pub enum Extent {
     Unknown,
 }
 
+/// As the value of a count: the section is [`Extent::Unknown`] after all. The runtime's `COUNT_UNKNOWN`.
+pub const UNKNOWN_COUNT: i64 = -i64::MAX;
+
 /// One dimension of a section, in integers of any type.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Range {

@@ -92,6 +92,42 @@ impl<'a> Surveyor<'_, 'a> {
         value
     }
 
+    /// A guard for each case of a switch, and then one for its default.
+    pub(super) fn case_guards(&mut self, value: &'a Expr, cases: &[accc_ir::Case]) -> Vec<Guard> {
+        let vague = Guard::unknown(self.doubt_about(value));
+        let tested = self.integer(value);
+        let doubt = self.doubt_in([&tested]);
+        let mut ends: Vec<(i128, i128)> = cases
+            .iter()
+            .map(|case| case.values.clone().into_inner())
+            .collect();
+        let is_small =
+            |(low, high): &(i128, i128)| Poly::from(*low).is_tame() && Poly::from(*high).is_tame();
+        if doubt == Doubt::Data || !is_integer(&value.ty) || !ends.iter().all(is_small) {
+            return vec![vague; cases.len() + 1];
+        }
+        let between = |low: Option<i128>, high: Option<i128>| -> Case {
+            let above = low.map(|low| tested.plus(-low));
+            above
+                .into_iter()
+                .chain(high.map(|high| (-&tested).plus(high)))
+                .collect()
+        };
+        let mut guards: Vec<Guard> = ends
+            .iter()
+            .map(|(low, high)| Guard::new(vec![between(Some(*low), Some(*high))], doubt))
+            .collect();
+        ends.sort_unstable();
+        let (mut gaps, mut next) = (Vec::new(), None);
+        for (low, high) in ends {
+            gaps.extend((next != Some(low)).then(|| between(next, Some(low - 1))));
+            next = Some(high + 1);
+        }
+        gaps.push(between(next, None));
+        guards.push(Guard::new(gaps, doubt));
+        guards
+    }
+
     pub(super) fn guarded<T>(&mut self, guard: Guard, run: impl FnOnce(&mut Self) -> T) -> T {
         self.state.guards.push(guard);
         let result = run(self);

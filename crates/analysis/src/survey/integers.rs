@@ -37,6 +37,16 @@ impl<'a> Surveyor<'_, 'a> {
                 self.load_integer(expr)
             }
             ExprKind::Select { .. } => self.select(expr),
+            ExprKind::Binary(BinaryOp::Subtract, left, right)
+                if expr.ty == Type::I64
+                    && let (ExprKind::Convert(to), ExprKind::Convert(from)) =
+                        (&left.kind, &right.kind)
+                    && to.ty.is_pointer()
+                    && from.ty.is_pointer() =>
+            {
+                self.distance(from, to)
+                    .unwrap_or_else(|| self.unfollowed(expr))
+            }
             ExprKind::Binary(BinaryOp::And | BinaryOp::Or, ..)
             | ExprKind::Unary(UnaryOp::Not, _) => self.truth(expr),
             ExprKind::Binary(op, left, _) if op.is_comparison() && is_integer(&left.ty) => {
@@ -55,7 +65,11 @@ impl<'a> Surveyor<'_, 'a> {
                     .collect();
                 self.exact(expr, &operands)
                     .filter(Poly::is_tame)
-                    .unwrap_or_else(|| self.inexact(expr, &operands))
+                    .unwrap_or_else(|| {
+                        let result = self.inexact(expr, &operands);
+                        self.note_wrapping(expr, &operands, &result);
+                        result
+                    })
             }
             _ => {
                 self.evaluate_operands(expr);

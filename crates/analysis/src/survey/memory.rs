@@ -203,7 +203,12 @@ impl<'a> Surveyor<'_, 'a> {
         let address = self.load(place);
         let is_shared =
             matches!(address.root, Root::Object(_) | Root::Pointee(_)) && address.offset.is_some();
-        if !is_shared || place.as_variable().is_some() || self.is_stored_to(address.root) {
+        let may_wrap = self.survey.no_wrap.contains_key(&address.root);
+        if !is_shared
+            || may_wrap
+            || place.as_variable().is_some()
+            || self.is_stored_to(address.root)
+        {
             return self.fresh(Kind::Data, &place.ty);
         }
         let operands: Vec<Poly> = address.offsets().map(Offset::total_bytes).collect();
@@ -219,6 +224,22 @@ impl<'a> Surveyor<'_, 'a> {
     fn is_stored_to(&self, root: Root) -> bool {
         root.variable()
             .is_some_and(|variable| self.stored_to.contains(&variable))
+    }
+
+    /// The bytes from one pointer to another, if both lead into one array.
+    pub(super) fn distance(&mut self, from: &'a Expr, to: &'a Expr) -> Option<Poly> {
+        let (from, to) = (self.pointer(from), self.pointer(to));
+        let is_one_array =
+            from.root == to.root && from.hops == to.hops && from.root != Root::Constant;
+        match (&from.offset, &to.offset) {
+            (Some(from), Some(to)) if is_one_array => {
+                Some(&to.total_bytes() - &from.total_bytes()).filter(Poly::is_tame)
+            }
+            _ => {
+                self.survey.escaped.extend([from.root, to.root]);
+                None
+            }
+        }
     }
 
     fn pointer(&mut self, expr: &'a Expr) -> Address {
@@ -272,7 +293,7 @@ impl<'a> Surveyor<'_, 'a> {
                 let mut address = self.pointer(base);
                 let axes = subscripts
                     .iter()
-                    .map(|subscript| self.axis(subscript))
+                    .map(|subscript| self.axis(subscript, address.root))
                     .collect();
                 address.offset = address
                     .offset
@@ -304,15 +325,16 @@ impl<'a> Surveyor<'_, 'a> {
         }
     }
 
-    fn axis(&mut self, subscript: &'a Subscript) -> Axis {
+    fn axis(&mut self, subscript: &'a Subscript, root: Root) -> Axis {
         let dimension = &subscript.dimension;
         let extent = dimension
             .extent
             .as_ref()
             .filter(|extent| !self.region.unit.effects.expr_reads_memory(extent));
         let lower = self.integer(&dimension.lower);
+        let index = self.integer(&subscript.index);
         Axis {
-            index: &self.integer(&subscript.index) - &lower,
+            index: &self.without_wrapping(index, root) - &lower,
             lower,
             stride: self.integer(&dimension.stride),
             extent: extent.map(|extent| self.integer(extent)),

@@ -7,6 +7,7 @@ mod conditions;
 mod integers;
 mod loops;
 mod memory;
+mod wrapping;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -28,6 +29,8 @@ pub struct Survey<'a> {
     pub loops: Vec<LoopSurvey>,
     /// Roots that may be read and written in ways that no access shows.
     pub escaped: BTreeSet<Root>,
+    /// For these roots, the addresses are right only if the host finds all the conditions true.
+    pub no_wrap: BTreeMap<Root, Vec<Expr>>,
 }
 
 pub struct LoopSurvey {
@@ -75,6 +78,10 @@ struct Surveyor<'r, 'a> {
     host_values: Vec<(Expr, Atom)>,
     /// What each stored condition tested.
     truths: HashMap<Atom, conditions::Outcome>,
+    /// What each `unsigned` result that may have wrapped around equals modulo 2^32.
+    unwrapped: HashMap<Atom, Poly>,
+    /// About which case the switches so far in the open blocks have taken.
+    switch_doubt: Doubt,
     /// The roots that each pointer variable has held.
     flows: BTreeMap<VarId, BTreeSet<Root>>,
     /// Grows whenever memory may have changed.
@@ -93,6 +100,7 @@ impl<'a> Survey<'a> {
                 accesses: Vec::new(),
                 loops: Vec::new(),
                 escaped: BTreeSet::new(),
+                no_wrap: BTreeMap::new(),
             },
             state: State::default(),
             open_loops: Vec::new(),
@@ -104,6 +112,8 @@ impl<'a> Survey<'a> {
             stored_to: Variables::new(),
             host_values: Vec::new(),
             truths: HashMap::new(),
+            unwrapped: HashMap::new(),
+            switch_doubt: Doubt::Data,
             flows: BTreeMap::new(),
             epoch: 0,
             stores_pointers: region.unit.stores_of(region.module, body).pointers,
@@ -268,7 +278,9 @@ impl<'a> Surveyor<'_, 'a> {
     }
 
     fn block(&mut self, block: &'a [Stmt]) {
+        let outer_doubt = self.switch_doubt;
         block.iter().for_each(|stmt| self.statement(stmt));
+        self.switch_doubt = outer_doubt;
         for stmt in block {
             if let StmtKind::Declare { variable, .. } = &stmt.kind {
                 Rc::make_mut(&mut self.state.values).remove(variable);
@@ -293,13 +305,22 @@ impl<'a> Surveyor<'_, 'a> {
             } => self.branch(condition, then, otherwise),
             StmtKind::Loop(counted) => self.counted_loop(counted),
             StmtKind::While { condition, body } => self.open_ended_loop(condition, body),
-            StmtKind::Switch { value, .. } => {
-                let doubt = self.doubt_about(value).max(Doubt::Data);
-                self.evaluate(value);
-                self.state.guards.push(Guard::unknown(doubt));
-                self.jump(stmt);
+            StmtKind::Switch {
+                value,
+                cases,
+                default,
+            } => {
+                self.switch_doubt = self.switch_doubt.max(self.doubt_about(value));
+                let labels = cases.iter().map(|case| case.label).chain([*default]);
+                for (label, guard) in labels.zip(self.case_guards(value, cases)) {
+                    self.guarded(guard, |this| this.jump(label));
+                }
+                self.stop();
             }
-            StmtKind::Goto(_) => self.jump(stmt),
+            StmtKind::Goto(label) => {
+                self.jump(*label);
+                self.stop();
+            }
             StmtKind::Label(label) => self.label(*label),
             StmtKind::Atomic(atomic) => self.atomic(atomic),
         }
@@ -344,22 +365,23 @@ impl<'a> Surveyor<'_, 'a> {
         }
     }
 
-    fn jump(&mut self, stmt: &Stmt) {
-        for label in syntax::jump_targets(stmt) {
-            if !self.passed.contains(&label) {
-                self.jumps
-                    .entry(label)
-                    .or_default()
-                    .push(self.state.clone());
-            }
-            for (number, inside) in &self.open_loops {
-                if !inside.contains(&label) {
-                    let left = &self.survey.loops[*number];
-                    let doubt = self.doubt_beyond(&self.state.guards, left.outer_guards);
-                    self.survey.loops[*number].exit = left.exit.max(doubt);
-                }
+    fn jump(&mut self, label: Label) {
+        if !self.passed.contains(&label) {
+            self.jumps
+                .entry(label)
+                .or_default()
+                .push(self.state.clone());
+        }
+        for (number, inside) in &self.open_loops {
+            if !inside.contains(&label) {
+                let left = &self.survey.loops[*number];
+                let doubt = self.doubt_beyond(&self.state.guards, left.outer_guards);
+                self.survey.loops[*number].exit = left.exit.max(doubt);
             }
         }
+    }
+
+    fn stop(&mut self) {
         self.state.is_unreachable = true;
         // What follows must not pass for code that surely runs.
         self.state.guards.push(Guard::unknown(Doubt::Data));
@@ -377,7 +399,7 @@ impl<'a> Surveyor<'_, 'a> {
         self.passed.insert(label);
         let arrivals = self.jumps.remove(&label).unwrap_or_default();
         let is_jumped_back_to = arrivals.len() < self.jump_counts.get(&label).copied().unwrap_or(0);
-        self.join(arrivals, Doubt::Data);
+        self.join(arrivals, self.switch_doubt);
         if is_jumped_back_to {
             self.restart();
         }
@@ -439,6 +461,7 @@ impl<'a> Surveyor<'_, 'a> {
         if flows.is_empty() && kept == guards.0.len() {
             return;
         }
+        let own = self.state.guards.clone();
         self.state.guards.0.truncate(kept);
         // A jump that is still under way has taken some executions past this point.
         let pending = self
@@ -450,7 +473,13 @@ impl<'a> Surveyor<'_, 'a> {
             .map(|jump| self.doubt_beyond(&jump.guards, kept))
             .max()
         {
-            self.state.guards.push(Guard::unknown(doubt));
+            let arrivals = flows.iter().map(|flow| &flow.guards).chain([&own]);
+            let known = (doubt > Doubt::Data)
+                .then(|| Guards::any_of(arrivals, kept))
+                .flatten();
+            self.state
+                .guards
+                .push(known.unwrap_or(Guard::unknown(doubt)));
         }
     }
 

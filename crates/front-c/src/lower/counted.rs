@@ -39,7 +39,7 @@ fn assigned_variable(statement: &Stmt) -> Option<VarId> {
     }
 }
 
-fn changes(block: &[Stmt], variable: VarId) -> bool {
+pub(super) fn changes(block: &[Stmt], variable: VarId) -> bool {
     let mut found = false;
     visit::statements(block, &mut |statement| {
         found |= assigned_variable(statement) == Some(variable)
@@ -107,7 +107,7 @@ fn is_index(expr: &Expr, index: VarId) -> bool {
 }
 
 /// What `index = value` adds to the index, as a signed number; for a pointer, in its elements.
-fn increment(index: VarId, value: &Expr) -> Option<Expr> {
+pub(super) fn increment(index: VarId, value: &Expr) -> Option<Expr> {
     let signed = |amount: &Expr| {
         Some(amount.clone().convert(&Type::Int {
             bytes: width(&amount.ty)?,
@@ -141,10 +141,40 @@ fn increment(index: VarId, value: &Expr) -> Option<Expr> {
     (!amount.mentions(index)).then_some(amount)
 }
 
+/// Whether the value comes from scalar variables alone, with no way to trap.
+pub(super) fn is_plain(expr: &Expr) -> bool {
+    let operands_are = |expr: &Expr| expr.operands().into_iter().all(is_plain);
+    match &expr.kind {
+        ExprKind::AddressOf(place) => {
+            !matches!(place.kind, ExprKind::Member { .. }) && operands_are(place)
+        }
+        ExprKind::Element { .. } | ExprKind::Member { .. } | ExprKind::Call { .. } => false,
+        ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor)
+            if divisor.as_int().is_none_or(|divisor| divisor <= 0) =>
+        {
+            false
+        }
+        _ => operands_are(expr),
+    }
+}
+
 /// The condition as `index <op> bound`.
-fn comparison(index: VarId, condition: &Expr) -> Option<(BinaryOp, Expr)> {
+pub(super) fn comparison(index: VarId, condition: &Expr) -> Option<(BinaryOp, Expr)> {
     use BinaryOp::*;
     let (op, side, bound) = match &condition.kind {
+        // `i < j + 8 && i < n`. The second bound is now computed even where the first test fails.
+        ExprKind::Binary(And, first, second) => {
+            let ((op, first), (other, second)) =
+                (comparison(index, first)?, comparison(index, second)?);
+            let nearer = match op {
+                Less | LessEqual => Min,
+                Greater | GreaterEqual => Max,
+                _ => return None,
+            };
+            let is_one_test = op == other && first.ty == second.ty && first.ty.is_integer();
+            return (is_one_test && is_plain(&second))
+                .then(|| (op, Expr::binary(nearer, first, second)));
+        }
         ExprKind::Convert(tested) if tested.ty.is_integer() => (
             NotEqual,
             &**tested,
@@ -243,7 +273,7 @@ fn loop_test(op: BinaryOp, step: &Expr) -> std::result::Result<LoopTest, Obstacl
 
 impl Lowerer<'_> {
     /// On success `parts.start` is left with what must run before the loop; otherwise `parts` is
-    /// unchanged. The index may be a pointer only under a directive.
+    /// unchanged. The index may be a pointer.
     pub(super) fn count(
         &mut self,
         parts: &mut Parts,
@@ -263,7 +293,7 @@ impl Lowerer<'_> {
                 _ => None,
             });
         let (position, index, place, stepped_value) = stepped.ok_or(NO_STEP)?;
-        if !(place.ty.is_integer() || (is_directed && place.ty.is_pointer())) {
+        if !(place.ty.is_integer() || place.ty.is_pointer()) {
             return Err("its index must be an integer or a pointer");
         }
         let step = increment(index, stepped_value)
@@ -296,7 +326,11 @@ impl Lowerer<'_> {
         let set = set.filter(|(at, value)| {
             !value.mentions(index) && commutes(index, value, &parts.start[at + 1..])
         });
-        if op == BinaryOp::NotEqual && !is_directed {
+        if place.ty.is_pointer() && !is_directed {
+            if step.as_int().is_none() || !self.is_steady(&bound, parts) {
+                return Err(NO_TEST);
+            }
+        } else if op == BinaryOp::NotEqual && !is_directed {
             let lower_end = if test == LoopTest::Less {
                 set.map(|(_, start)| start)
             } else {
@@ -342,7 +376,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn saved_in(&mut self, block: &mut Block, name: &str, value: Expr) -> Expr {
+    pub(super) fn saved_in(&mut self, block: &mut Block, name: &str, value: Expr) -> Expr {
         std::mem::swap(&mut self.block, block);
         let saved = self.saved(name, value);
         std::mem::swap(&mut self.block, block);
@@ -350,12 +384,8 @@ impl Lowerer<'_> {
     }
 
     /// Counts elements in place of stepping a pointer, which each iteration then sets for itself.
-    fn count_elements(
-        &mut self,
-        before: &mut Block,
-        counted: &mut ir::Loop,
-        directive: &mut ir::LoopDirective,
-    ) {
+    /// Gives the pointer's first value.
+    pub(super) fn count_elements(&mut self, before: &mut Block, counted: &mut ir::Loop) -> Expr {
         let (pointer, span) = (counted.index, counted.start.span);
         let first = self.saved_in(
             before,
@@ -379,6 +409,7 @@ impl Lowerer<'_> {
         );
         counted.index = self.module.new_local("element", Type::I64, span);
         let current = first
+            .clone()
             .element(vec![ir::Subscript::flat(
                 self.module.place(counted.index, span),
             )])
@@ -386,12 +417,24 @@ impl Lowerer<'_> {
         counted
             .body
             .insert(0, Stmt::assign(self.module.place(pointer, span), current));
+        before.push(Stmt::declare(counted.index, span));
+        first
+    }
+
+    /// The same under a directive, which makes the pointer private.
+    fn count_private_elements(
+        &mut self,
+        before: &mut Block,
+        counted: &mut ir::Loop,
+        directive: &mut ir::LoopDirective,
+    ) {
+        let (pointer, span) = (counted.index, counted.start.span);
+        self.count_elements(before, counted);
         match before.iter().position(|statement| matches!(statement.kind, StmtKind::Declare { variable, .. } if variable == pointer)) {
             Some(at) => counted.body.insert(0, before.remove(at)),
             None if directive.private.iter().any(|private| private.variable == pointer) => {}
             None => directive.private.push(ir::Private { variable: pointer, initialised: false, elements: None, span }),
         }
-        before.push(Stmt::declare(counted.index, span));
     }
 
     pub(super) fn directed_loop(
@@ -423,10 +466,10 @@ impl Lowerer<'_> {
                 .with_label(directive.span, "the directive")
         })?;
         if counted.start.ty.is_pointer() {
-            self.count_elements(&mut parts.start, &mut counted, &mut lowered);
+            self.count_private_elements(&mut parts.start, &mut counted, &mut lowered);
         }
         accc_directive::attach_to_loop(lowered, &mut counted)?;
-        self.emit_counted(parts.start, counted, span);
+        self.emit_counted(parts.start, counted, None, span);
         Ok(())
     }
 }

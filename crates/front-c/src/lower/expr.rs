@@ -41,6 +41,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load(&mut self, operand: Operand) -> Result<Operand> {
+        let variable = operand.expr.as_variable();
+        if operand.ty.qualifiers.is_volatile
+            && self.context != super::Context::Unevaluated
+            && variable.is_none_or(|it| self.module.variables[it].origin != ir::Origin::Local)
+        {
+            self.body.volatile_read = Some(operand.expr.span);
+        }
         match operand.bits {
             Some(bits) => self.read_bits(operand.expr, &operand.ty, bits),
             None if operand.ty.is_array() => Ok(Operand::new(

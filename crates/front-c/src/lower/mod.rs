@@ -17,6 +17,7 @@ mod initializer;
 mod layout;
 mod operator;
 mod place;
+mod stand_in;
 mod stmt;
 mod tagged;
 mod variable;
@@ -87,6 +88,8 @@ struct Body {
     labels: HashMap<Target, ir::Label>,
     /// The switches around the current statement.
     switches: Vec<stmt::Switch>,
+    /// The latest read of a `volatile` object that other threads may see.
+    volatile_read: Option<Span>,
 }
 
 pub struct Lowerer<'a> {

@@ -89,9 +89,12 @@ impl Lowerer<'_> {
             ast::StmtKind::Switch(value, body) => self.switch(value, body, span)?,
             ast::StmtKind::Loop(written) => {
                 let mut parts = self.loop_parts(written, span)?;
-                match self.count(&mut parts, false) {
-                    Ok(counted) => self.emit_counted(parts.start, counted, span),
-                    Err(_) => self.emit_uncounted(parts, span),
+                match self.count_undirected(&mut parts, span) {
+                    Some((counted, after)) => self.emit_counted(parts.start, counted, after, span),
+                    None => {
+                        self.refuse_waiting(span)?;
+                        self.emit_uncounted(parts, span);
+                    }
                 }
             }
             ast::StmtKind::DoWhile(body, condition) => self.do_while(body, condition, span)?,
@@ -232,6 +235,21 @@ impl Lowerer<'_> {
         )
     }
 
+    /// Device code reads `volatile` objects as plain ones, so a loop could wait on one for ever.
+    fn refuse_waiting(&self, span: Span) -> Result<()> {
+        let inside = |read: &Span| span.range().contains(&(read.start as usize));
+        let Some(read) = self.body.volatile_read.filter(inside) else {
+            return Ok(());
+        };
+        let what = format!(
+            "reading the `volatile` object `{}` in a loop that may wait on it",
+            self.spelling(read)
+        );
+        Err(Box::new(super::unsupported(read, what).with_note(
+            "read it with `atomic read`, or copy it to a plain variable before the loop",
+        )))
+    }
+
     fn do_while(&mut self, body: &Stmt, condition: &ast::Expr, span: Span) -> Result<()> {
         let mut body = self.loop_body(body, span)?;
         let (before_test, condition) = self.collect(|this| this.condition(condition))?;
@@ -239,6 +257,7 @@ impl Lowerer<'_> {
         if condition.as_int() == Some(0) {
             self.block.extend(body);
         } else {
+            self.refuse_waiting(span)?;
             body.push(self.leave_unless(condition, span));
             self.emit(
                 StmtKind::While {
@@ -286,9 +305,16 @@ impl Lowerer<'_> {
         })
     }
 
-    pub(super) fn emit_counted(&mut self, before: Block, counted: ir::Loop, span: Span) {
+    pub(super) fn emit_counted(
+        &mut self,
+        before: Block,
+        counted: ir::Loop,
+        after: Option<ir::Stmt>,
+        span: Span,
+    ) {
         self.block.extend(before);
         self.emit(StmtKind::Loop(Box::new(counted)), span);
+        self.block.extend(after);
         self.land(Target::Break(span.start), span);
     }
 
