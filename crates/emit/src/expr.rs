@@ -2,6 +2,8 @@
 
 use accc_ir::{BinaryOp, Callee, Expr, ExprKind, Origin, Precision, Subscript, Type, UnaryOp};
 
+use accc_lower::Layout;
+
 use crate::names::quoted;
 use crate::printer::{Dialect, Printer};
 
@@ -271,10 +273,22 @@ impl Printer<'_> {
 
     fn element(&mut self, base: &Expr, subscripts: &[Subscript]) -> String {
         let offset = offset(subscripts, base);
-        let is_own_array = matches!(&base.kind, ExprKind::AddressOf(array)
-            if array.as_variable().is_some_and(|array| matches!(self.module.variables[array].origin, Origin::Constant(_)) || self.declared.contains(&array) && !self.indirect.contains(&array)));
+        let array = match &base.kind {
+            ExprKind::AddressOf(array) => array.as_variable(),
+            _ => None,
+        };
+        let is_own_array = array.is_some_and(|array| {
+            matches!(self.module.variables[array].origin, Origin::Constant(_))
+                || (self.declared.contains(&array) && !self.indirect.contains(&array))
+        });
         if self.dialect == Dialect::C || is_own_array {
             format!("{}[{}]", self.at_level(base, POSTFIX), self.expr(&offset))
+        } else if array.and_then(|array| self.scratch.get(&array)) == Some(&Layout::Interleaved) {
+            format!(
+                "ACCC_AT({}, (long){} * accc_warp_size)",
+                self.expr(base),
+                self.operand(&offset)
+            )
         } else {
             format!("ACCC_AT({}, {})", self.expr(base), self.expr(&offset))
         }

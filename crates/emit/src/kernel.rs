@@ -72,7 +72,7 @@ impl Emitter<'_> {
         out.scratch = launch
             .scratch
             .iter()
-            .map(|scratch| (scratch.variable, scratch.per_team))
+            .map(|scratch| (scratch.variable, scratch.layout))
             .collect();
         out.indirect = launch
             .parameters

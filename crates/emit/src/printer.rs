@@ -4,6 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use accc_ir::{Module, Origin, Type, VarId};
 
+use accc_lower::Layout;
+
 use crate::Emitter;
 use crate::names::Namer;
 use crate::types;
@@ -27,8 +29,8 @@ pub struct Printer<'e> {
     pub indirect: BTreeSet<VarId>,
     /// While set, a host variable means the host's own object, as it does in a clause.
     pub reads_host: bool,
-    /// Locals that live in the launch's workspace, and whether there is one for each team.
-    pub scratch: HashMap<VarId, bool>,
+    /// Locals that live in the launch's workspace.
+    pub scratch: HashMap<VarId, Layout>,
     /// Arrays whose atomic additions are gathered in shared memory.
     pub bins: &'e [VarId],
     /// The indices of loops to unroll, so that their loads can be joined.

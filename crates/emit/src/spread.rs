@@ -15,7 +15,8 @@ impl<'e> Printer<'e> {
         };
         let (template, groups) = match (over, walk, loops.len()) {
             (Workers::Teams, ..) => ("teams".to_owned(), whole),
-            (Workers::Lanes, ..) => ("lanes".to_owned(), whole),
+            (Workers::Lanes, Walk::Single, _) => ("lanes<1>".to_owned(), whole),
+            (Workers::Lanes, ..) => (format!("lanes<{run}>"), whole),
             (_, Walk::Single, _) => ("threads<1>".to_owned(), whole),
             (_, _, ..2) => (format!("threads<{run}>"), whole),
             (_, Walk::Runs, _) => (

@@ -4,7 +4,7 @@ use accc_ir::{
     Atomic, BinaryOp, Callee, Case, Expr, ExprKind, Label, Loop, LoopTest, Parallelism, Stmt,
     StmtKind, Type, VarId, visit,
 };
-use accc_lower::Node;
+use accc_lower::{Layout, Node};
 
 use crate::printer::{Dialect, Printer};
 
@@ -108,16 +108,16 @@ impl<'e> Printer<'e> {
     fn declare(&mut self, variable: VarId, length: Option<&Expr>) {
         let ty = &self.module.variables[variable].ty;
         let name = self.name(variable);
-        let line = if let Some(&per_team) = self.scratch.get(&variable) {
-            let owner = if per_team {
-                "accc_team_number"
-            } else {
-                "accc_thread_number"
+        let line = if let Some(layout) = self.scratch.get(&variable) {
+            let own = match layout {
+                Layout::PerThread => "accc_threads_own",
+                Layout::Interleaved => "accc_interleaved",
+                Layout::PerTeam => "accc_teams_own",
             };
             let declaration = self.indirect_declaration(variable);
             format!(
-                "{declaration}; {name} = ({})(accc_scratch_{name} + {owner}() * accc_bytes_{name});",
-                self.pointer_to(ty)
+                "{declaration}; {name} = {own}<{}>(accc_scratch_{name}, accc_bytes_{name});",
+                self.spell(ty)
             )
         } else if let Some(length) = self.heap_length(variable, length) {
             let (declaration, length) =

@@ -65,7 +65,9 @@ static inline accc_geometry accc_for_teams(const accc_site *site, long teams, lo
 {
     long multiprocessors = accc_rt_multiprocessors(site);
     long threads = 2 * multiprocessors * ACCC_RESIDENT * ACCC_BLOCK;
-    long lanes = accc_max(inner < 0 ? 8l : (long)ACCC_WARP, teams < 0 ? 128 : threads / (teams + 1));
+    /* Short rows share a warp, since combining the lanes' results costs as much as an iteration. */
+    long coalescing = inner < 0 ? 8 : accc_min(inner / 4, (long)ACCC_WARP);
+    long lanes = accc_max(coalescing, teams < 0 ? 128 : threads / (teams + 1));
     lanes = accc_power_of_two(inner < 0 ? lanes : accc_min(lanes, inner), ACCC_BLOCK);
     long in_block = lanes > ACCC_WARP ? 1 : 128 / lanes;
     long blocks = teams < 0 ? -1 : accc_divide_up(teams, in_block);

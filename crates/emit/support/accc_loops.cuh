@@ -27,6 +27,24 @@ static __device__ __forceinline__ unsigned long accc_thread_number()
     return accc_team_number() * blockDim.x + threadIdx.x;
 }
 
+// A local's place in the workspace, given the start of all its copies and the size of one.
+template <class T> static __device__ __forceinline__ T *accc_teams_own(char *copies, long bytes)
+{
+    return (T *)(copies + accc_team_number() * bytes);
+}
+
+template <class T> static __device__ __forceinline__ T *accc_threads_own(char *copies, long bytes)
+{
+    return (T *)(copies + accc_thread_number() * bytes);
+}
+
+// Its elements are a warp apart, so that the warp's accesses coalesce.
+template <class T> static __device__ __forceinline__ T *accc_interleaved(char *copies, long bytes)
+{
+    unsigned lane = threadIdx.x % accc_warp_size;
+    return (T *)(copies + (accc_thread_number() - lane) * bytes) + lane;
+}
+
 template <class Iteration>
 static __device__ __forceinline__ void accc_stride(unsigned long first, unsigned long end,
                                                    unsigned long stride, Iteration &iteration)
@@ -63,11 +81,19 @@ static __device__ __forceinline__ void accc_over_teams(unsigned long total, Iter
     accc_stride(accc_team_number(), total, (unsigned long)gridDim.x * blockDim.y, iteration);
 }
 
-template <class Iteration>
+template <unsigned PerLane, class Iteration>
 static __device__ __forceinline__ void accc_over_lanes(unsigned long total, Iteration iteration)
 {
-    for (unsigned long flat = threadIdx.x; flat < total; flat += blockDim.x)
-        iteration(flat);
+    unsigned long flat = threadIdx.x;
+    if constexpr (PerLane > 1) {
+        ACCC_NO_UNROLL
+        for (; flat + (PerLane - 1) * blockDim.x < total; flat += PerLane * blockDim.x) {
+            ACCC_UNROLL
+            for (unsigned part = 0; part < PerLane; part++)
+                iteration(flat + part * blockDim.x);
+        }
+    }
+    accc_stride(flat, total, blockDim.x, iteration);
 }
 
 // For a nest of several loops: `iteration(layer, place)` gets the slowest loop's iteration and a

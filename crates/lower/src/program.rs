@@ -235,7 +235,15 @@ pub enum Shape {
 pub struct Scratch {
     pub variable: VarId,
     pub bytes: Expr,
-    pub per_team: bool,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    PerThread,
+    /// One for each thread, with the same element of a warp's arrays side by side.
+    Interleaved,
+    PerTeam,
 }
 
 impl Shape {

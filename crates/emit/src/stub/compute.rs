@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accc_abi::{TARGET_HOST, TARGET_MULTICORE};
 use accc_ir::{Compute, Construct, Expr, Origin, VarId};
-use accc_lower::{CpuPlan, DevicePlan, Launch, Node, Partial, Region, Residence, Shape, Walk};
+use accc_lower::{
+    CpuPlan, DevicePlan, Launch, Layout, Node, Partial, Region, Residence, Shape, Walk,
+};
 
 use crate::kernel::Parameter;
 use crate::printer::Printer;
@@ -163,7 +165,7 @@ impl<'e> Printer<'e> {
                     format!(
                         "{{{}, {}}}",
                         self.expr(&scratch.bytes),
-                        u8::from(scratch.per_team)
+                        u8::from(scratch.layout == Layout::PerTeam)
                     )
                 })
                 .collect();

@@ -6,7 +6,9 @@ use accc_ir::{Expr, Origin, Span, Stmt, StmtKind, Type, VarId, visit};
 
 use super::Planner;
 use crate::privatise::bytes_of_elements;
-use crate::program::{ItemUse, Launch, Node, Partial, Passing, Residence, Scratch, Shape, plain};
+use crate::program::{
+    ItemUse, Launch, Layout, Node, Partial, Passing, Residence, Scratch, Shape, plain,
+};
 use crate::uses::Uses;
 
 /// The driver reserves a thread's stack for every thread that could be resident, so anything
@@ -63,7 +65,7 @@ impl Planner<'_, '_> {
             Shape::Serial => Default::default(),
             _ => self.restrictable(source, &uses),
         };
-        let scratch = self.scratch(source, &draft.team_storage);
+        let scratch = self.scratch(source, &draft);
         let mut nodes: Vec<Node> = scratch
             .iter()
             .flat_map(|storage| self.fetches(&storage.bytes))
@@ -131,8 +133,10 @@ impl Planner<'_, '_> {
     }
 
     /// Any local sized at run time that is left out of this comes from the device's heap.
-    fn scratch(&self, source: &[Stmt], team_storage: &BTreeSet<VarId>) -> Vec<Scratch> {
-        let written = self.uses(source).written;
+    fn scratch(&self, source: &[Stmt], draft: &Draft) -> Vec<Scratch> {
+        let Uses {
+            written, escaped, ..
+        } = self.uses(source);
         let mut scratch = Vec::new();
         visit::statements(source, &mut |stmt| {
             let StmtKind::Declare { variable, length } = &stmt.kind else {
@@ -141,8 +145,18 @@ impl Planner<'_, '_> {
             let Some(bytes) = self.bytes_before_launch(*variable, length.as_ref(), &written) else {
                 return;
             };
-            let per_team = team_storage.contains(variable);
-            if per_team
+            let holds_numbers = self.lowerer.module.variables[*variable]
+                .ty
+                .element()
+                .is_some_and(Type::is_arithmetic);
+            let layout = match draft.shape {
+                _ if draft.team_storage.contains(variable) => Layout::PerTeam,
+                Shape::Threads { .. } if holds_numbers && !escaped.contains(variable) => {
+                    Layout::Interleaved
+                }
+                _ => Layout::PerThread,
+            };
+            if layout == Layout::PerTeam
                 || length.is_some()
                 || bytes
                     .as_int()
@@ -151,7 +165,7 @@ impl Planner<'_, '_> {
                 scratch.push(Scratch {
                     variable: *variable,
                     bytes,
-                    per_team,
+                    layout,
                 });
             }
         });

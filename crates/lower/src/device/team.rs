@@ -14,7 +14,7 @@ use crate::gangs::is_shared_among_gangs;
 use crate::nest::{Nest, SCATTERED, stride_cost};
 use crate::program::{Node, Shape, Walk, Workers, forget_index, plain, structured};
 use crate::reduction::split_off;
-use crate::uses::{Uses, any_statement, as_parallel};
+use crate::uses::{Uses, any_statement, as_parallel, is_small};
 
 /// A loop known to be no longer than this is not worth the lanes that it would leave idle.
 const TOO_SHORT_FOR_LANES: i128 = 8;
@@ -354,6 +354,13 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
                 .collect(),
         ));
 
+        // Loops whose length the data decides are mostly short rows, which gain nothing by unrolling.
+        let is_long = self.planner.hint(nest.iterations()).is_some();
+        let walk = if over == Workers::Lanes && is_long && is_small(&nest.body) {
+            Walk::Runs
+        } else {
+            Walk::Single
+        };
         let needs_barriers = self.changes_memory(&self.planner.uses(&nest.body));
         if needs_barriers && !matches!(nodes.last(), Some(Node::Sync)) {
             nodes.push(Node::Sync);
@@ -361,7 +368,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         nodes.push(Node::Spread {
             over,
             loops: nest.loops.clone(),
-            walk: Walk::Single,
+            walk,
             body: plain(nest.body.clone()),
         });
         nodes.extend(needs_barriers.then_some(Node::Sync));
