@@ -15,7 +15,12 @@
 #define ACCC_GIVES_LONG(name, T) ACCC_FORWARD(long, name, (T x), (x))
 #define ACCC_SCALES(name, T) ACCC_FORWARD(T, name, (T x, int n), (x, n))
 #define ACCC_SCALES_BY_LONG(name, T) ACCC_FORWARD(T, name, (T x, long n), (x, n))
-#define ACCC_HAS_ORDER(name, T) ACCC_FORWARD(T, name, (int n, T x), (n, x))
+// CUDA's Bessel functions give NaN for a negative order, and jn does so at zero too.
+#define ACCC_HAS_ORDER(name, T)                                                                    \
+    ACCC_INLINE T accc_##name(int n, T x) {                                                        \
+        T value = #name[0] == 'j' && x == 0 ? T(n == 0) : ACCC_NATIVE(name)(n < 0 ? -n : n, x);    \
+        return n < 0 && n % 2 ? -value : value;                                                    \
+    }
 #define ACCC_OUT(T, pointer) &ACCC_AT((T *)pointer, 0)
 #define ACCC_SPLITS_EXPONENT(name, T) ACCC_FORWARD(T, name, (T x, void *n), (x, ACCC_OUT(int, n)))
 #define ACCC_SPLITS_WHOLE(name, T) ACCC_FORWARD(T, name, (T x, void *y), (x, ACCC_OUT(T, y)))
