@@ -7,7 +7,7 @@ use std::rc::Rc;
 use accc_ir::{Notation, Span, Type, VarId};
 use accc_source::Diagnostic;
 
-use crate::address::{Access, Area, Root};
+use crate::address::{Access, Address, Area, Root};
 use crate::dependence::Carrier;
 use crate::pitch::Pitch;
 use crate::region::{Region, Site};
@@ -39,6 +39,8 @@ pub struct Conflicts<'s> {
     site: &'s Site<'s>,
     carrier: Carrier<'s>,
     areas: BTreeMap<Area, Group<'s>>,
+    /// Places that are reduced, and so must share no byte with any other access, in any iteration.
+    pub accumulated: Vec<Address>,
     pairs_left: Cell<usize>,
 }
 
@@ -91,6 +93,7 @@ impl<'s> Conflicts<'s> {
                 depth: site.depth,
             },
             areas,
+            accumulated: Vec::new(),
             pairs_left: Cell::new(MAX_PAIRS),
         }
     }
@@ -158,6 +161,9 @@ impl<'s> Conflicts<'s> {
 
     fn within(&self, area: Area, group: &Group<'s>, findings: &mut Findings) {
         for (a, b) in self.pairs(group, group) {
+            if self.accumulated.contains(&a.address) || self.accumulated.contains(&b.address) {
+                continue;
+            }
             if self.carrier.may_meet(a, b) {
                 let obstacle = self.dependence_message(area, a, b);
                 if let Some(pitch) = self.saving_pitch(group) {
@@ -201,11 +207,14 @@ impl<'s> Conflicts<'s> {
             self.pairs(firsts, seconds)
                 .filter(|(a, b)| types_may_alias(&a.ty, &b.ty) || self.is_record_part(a, b))
         };
-        if !clashes().any(|(a, b)| self.carrier.may_both_happen(a, b)) {
+        let mut reduced = self.accumulated.iter().map(Address::area);
+        let is_reduced = reduced.any(|area| area == first || area == second);
+        if !clashes().any(|(a, b)| is_reduced || self.carrier.may_both_happen(a, b)) {
             return;
         }
         if first.root.is_known() && second.root.is_known() {
             let may_coincide = first.hops + second.hops == 0
+                && !is_reduced
                 && !clashes().any(|(a, b)| self.carrier.may_meet(a, b));
             findings
                 .separations

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use accc_ir::{
-    Callee, ExprKind, LoopFacts, LoopTest, OverlapTest, Parallelism, Span, StmtKind, VarId, visit,
+    Accumulator, Callee, ExprKind, LoopFacts, LoopTest, OverlapTest, Parallelism, Span, StmtKind,
+    VarId, visit,
 };
 use accc_source::Diagnostic;
 
+use crate::accumulators;
+use crate::address::Address;
 use crate::conflicts::{self, Conflicts, Findings, Separation};
 use crate::footprint::{self, Footprints};
 use crate::last_value::{self, Rewrite};
@@ -81,6 +84,7 @@ impl Judge<'_, '_> {
             parallelism: Parallelism::Sequential,
             private: listed.private,
             reductions: listed.reductions,
+            accumulators: Vec::new(),
         };
         let mut decision = Decision {
             span: site.span,
@@ -102,7 +106,7 @@ impl Judge<'_, '_> {
             .iter()
             .map(|private| private.variable)
             .chain(reductions.iter().map(|reduction| reduction.variable));
-        let conflicts = Conflicts::new(
+        let mut conflicts = Conflicts::new(
             region,
             &self.survey,
             number,
@@ -116,6 +120,8 @@ impl Judge<'_, '_> {
             ));
             return decision;
         }
+        let accumulators;
+        (accumulators, conflicts.accumulated) = self.accumulators(number).into_iter().unzip();
         let mut findings = Findings::default();
         match site.promise {
             Promise::None => {
@@ -173,10 +179,32 @@ impl Judge<'_, '_> {
                 parallelism,
                 private,
                 reductions,
+                accumulators,
             },
             rewrite,
             ..decision
         }
+    }
+
+    /// Inside a parallel loop there are threads enough, and the terms keep their order.
+    fn accumulators(&self, number: usize) -> Vec<(Accumulator, Address)> {
+        let region = self.region;
+        if region.compute.kind != accc_ir::ComputeKind::Kernels
+            || region.sites[number].promise != Promise::None
+        {
+            return Vec::new();
+        }
+        let mut found = accumulators::find(region, &self.survey, number);
+        found.retain(|(accumulator, _)| {
+            let mut around = region
+                .ancestors(number)
+                .map(|outer| &self.loops[outer].facts);
+            around.all(|facts| {
+                facts.parallelism == Parallelism::Sequential
+                    || facts.accumulators.contains(accumulator)
+            })
+        });
+        found
     }
 
     fn uncounted(&self, site: &Site, conflicts: &Conflicts) -> Option<Uncounted> {

@@ -7,6 +7,7 @@
 pub mod effects;
 pub mod stride;
 
+mod accumulators;
 mod address;
 mod bound_lint;
 mod conflicts;

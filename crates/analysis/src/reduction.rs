@@ -21,6 +21,16 @@ pub fn find(block: &[Stmt], variable: VarId, region: &Region) -> Option<BinaryOp
     (is_sound && operators.iter().all(|op| *op == first)).then_some(first)
 }
 
+/// The operator by which `value` combines the variable, read as a `ty`, with terms that do not mention it.
+pub fn operator(value: &Expr, variable: VarId, ty: &Type, region: &Region) -> Option<BinaryOp> {
+    Accumulator {
+        variable,
+        ty,
+        region,
+    }
+    .operator(value)
+}
+
 struct Accumulator<'r> {
     variable: VarId,
     ty: &'r Type,

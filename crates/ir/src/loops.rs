@@ -98,6 +98,17 @@ pub struct LoopFacts {
     pub private: Vec<Private>,
     /// Those the directive lists, those inherited from around it, and those found.
     pub reductions: Vec<Reduction>,
+    /// To be reduced if the loop runs in parallel. Otherwise other names may reach them.
+    pub accumulators: Vec<Accumulator>,
+}
+
+/// A place in memory, at a fixed address, that a loop only accumulates into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Accumulator {
+    /// As for a [`Reduction`], but not `And` or `Or`.
+    pub op: BinaryOp,
+    /// The span of the place in one of the body's assignments to it.
+    pub place: Span,
 }
 
 impl Loop {

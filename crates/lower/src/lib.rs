@@ -3,6 +3,7 @@
 //! Lowering trusts what analysis recorded and proves nothing about dependences itself. It may
 //! always run a parallel loop sequentially, and never the other way round.
 
+mod accumulate;
 mod cores;
 mod device;
 mod gangs;
@@ -164,6 +165,7 @@ impl Lowerer<'_> {
                 found
             }
         });
+        accumulate::reduce_places(self.module, &mut body);
         let has_gangs = self.gangs_are_visible(compute, &mut body);
         let asks_for_one = compute.num_gangs.as_ref().and_then(accc_ir::Expr::as_int) == Some(1);
         self.check_gang_routines(&body, has_gangs && !asks_for_one);

@@ -52,7 +52,7 @@ impl Partial {
     }
 }
 
-fn identity(op: BinaryOp, ty: &Type, span: Span) -> Expr {
+pub fn identity(op: BinaryOp, ty: &Type, span: Span) -> Expr {
     let integer = |value: i128| {
         Expr::int(
             value,
