@@ -131,6 +131,8 @@ c_structs! {
         base: *mut u8,
         /// The host pointer through which the section is reached, to attach; or null.
         pointer: *mut *mut u8,
+        /// The size of the descriptor that starts with that pointer, all of which attaching copies; or zero.
+        descriptor_bytes: u64,
         element_bytes: u64,
         /// Slowest first.
         ranges: *const Range,

@@ -364,7 +364,16 @@ impl<'a> Job<'a> {
     /// Gives the stamps that the object needs.
     fn translate(&self, mut map: SourceMap, object: &Path) -> Result<Vec<String>> {
         let options = &self.session.options;
-        if let Some(flag) = options.starting_with(TYPE_CHANGING_FLAGS).next() {
+        // Without its companion, -fdefault-real-8 would make `double precision` 16 bytes wide.
+        let is_followed = |flag: &&OsStr| match flag.to_str() {
+            Some("-fdefault-integer-8" | "-fdefault-double-8") => true,
+            Some("-fdefault-real-8") => options.has("-fdefault-double-8"),
+            _ => false,
+        };
+        if let Some(flag) = options
+            .starting_with(TYPE_CHANGING_FLAGS)
+            .find(|flag| !is_followed(flag))
+        {
             return Err(Error::new(format!(
                 "{} is not supported for {}, which has directives",
                 flag.display(),

@@ -167,8 +167,9 @@ impl Inference<'_, '_> {
     }
 
     fn is_part_of_named(&self, variable: VarId) -> bool {
-        let Origin::Path(place) = &self.region.module.variables[variable].origin else {
-            return false;
+        let declared = &self.region.module.variables[variable];
+        let Origin::Path(place) = &declared.origin else {
+            return declared.resident;
         };
         self.region
             .visible_items()

@@ -169,10 +169,10 @@ impl<'a> Region<'a> {
 
     /// Whether a visible data clause names the scalar.
     pub fn is_in_data_clause(&self, variable: VarId) -> bool {
-        !self.module.variables[variable].ty.is_pointer()
-            && self
-                .visible_items()
-                .any(|item| item.variable == variable && item.action != DataAction::DevicePointer)
+        let declared = &self.module.variables[variable];
+        let names_it =
+            |item: &DataItem| item.variable == variable && item.action != DataAction::DevicePointer;
+        !declared.ty.is_pointer() && (declared.resident || self.visible_items().any(names_it))
     }
 
     pub fn is_device_pointer(&self, variable: VarId) -> bool {

@@ -43,7 +43,11 @@ impl Unit {
             .iter()
             .flat_map(|construct| &construct.data)
             .map(|item| item.variable);
-        let mapped: Variables = named.collect();
+        let resident = module
+            .variables
+            .iter()
+            .filter(|(_, variable)| variable.resident);
+        let mapped: Variables = named.chain(resident.map(|(id, _)| id)).collect();
         changed.retain(|variable| {
             mapped.contains(variable) && module.variables[*variable].ty.is_arithmetic()
         });

@@ -98,6 +98,17 @@ impl Directive {
         Routine { name, level }
     }
 
+    /// Whether it says something of its scope, and is not executed.
+    pub fn is_declarative(&self) -> bool {
+        self.kind == Kind::Routine
+    }
+
+    /// Whether it has no clause but `present`.
+    pub fn only_asserts_presence(&self) -> bool {
+        let is_present = |clause: &Clause| clause.kind == ClauseKind::Data(DataAction::Present);
+        self.clauses.iter().all(is_present)
+    }
+
     /// For `Atomic`.
     pub fn atomic(&self) -> AtomicKind {
         match self.clauses.first().map(|clause| clause.kind) {

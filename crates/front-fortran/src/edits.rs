@@ -12,9 +12,10 @@ use crate::outline::regions::Region;
 use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
 use crate::outline::{Outline, Statement};
 use crate::overlap;
-use crate::splice::{Edit, HostVariable, Insertion};
+use crate::splice::{Edit, Insertion};
 use crate::syntax::lines::LineKind;
 use crate::syntax::statement::Form;
+use crate::words::HostVariable;
 
 /// How the names of the library's routines that wait for a queue, or test one, start.
 const WAITING_ROUTINES: [&str; 5] = [

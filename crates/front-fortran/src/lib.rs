@@ -6,9 +6,7 @@
 mod build;
 pub mod dialect;
 mod edits;
-#[allow(dead_code)]
 mod modules;
-#[allow(dead_code)]
 mod outline;
 mod overlap;
 mod quiet;
@@ -16,6 +14,7 @@ mod splice;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use accc_directive::Result;
 use accc_ir::{Module, Notation};
@@ -113,9 +112,9 @@ fn translate(
     lines: &[Line],
     imports: &Imports,
     length: usize,
-    Setting { form, .. }: Setting,
+    Setting { form, kinds, .. }: Setting,
     report: &mut Report,
-    _wanted: &mut Vec<String>,
+    wanted: &mut Vec<String>,
 ) -> Result<Option<(Module, Host)>> {
     let map = &imports.map;
     let outline = Outline::new(imports.lines(lines), report);
@@ -123,7 +122,7 @@ fn translate(
         return Ok(None);
     }
     let regions = outline.regions()?;
-    let Some(first) = regions.first() else {
+    let Some((first, _)) = outline.scopes.all.iter().next() else {
         return Ok(Some((
             Module::new(Notation::Fortran),
             Host {
@@ -137,7 +136,7 @@ fn translate(
         flow.check_no_jump_crosses(&outline, region)?;
     }
     let mut liveness = Liveness::new(&outline, &flow);
-    let mut builder = Builder::new(&outline, map, first.scope, report);
+    let mut builder = Builder::new(&outline, map, first, kinds, report);
     let names = regions
         .iter()
         .map(|region| Names {
@@ -145,6 +144,9 @@ fn translate(
             enclosing_data: region.enclosing_data.clone(),
         })
         .collect();
+    builder.add_routines();
+    wanted.append(&mut builder.wanted);
+    let stamps = imports.stamps(&outline, &builder.called);
     let Builder { module, words, .. } = builder;
     if report.has_errors() {
         return Ok(None);
@@ -155,7 +157,7 @@ fn translate(
     Ok(Some((
         module,
         Host {
-            stamps: Vec::new(),
+            stamps,
             length,
             form,
             edits,

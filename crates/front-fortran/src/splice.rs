@@ -7,8 +7,8 @@
 //! accc_words = 0
 //! block
 //! intrinsic :: allocated, lbound, loc, size
-//! if (allocated(a)) accc_words(1) = loc(a)
-//! if (allocated(a)) accc_words(2) = size(a, 1, 8)
+//! accc_words(1) = loc(a)
+//! accc_words(2) = size(a, 1, 8)
 //! end block
 //! call accc_f_12(accc_words)
 //! end block
@@ -16,7 +16,7 @@
 //!
 //! The inner block recovers the intrinsics from a program that uses their names for its own ends.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use accc_ir::{Module, StubCall, VarId};
@@ -24,39 +24,10 @@ use accc_source::{SourceMap, Span};
 
 use crate::Form;
 use crate::syntax::lines::BYTE_ORDER_MARK;
-
-const INTRINSICS: [&str; 5] = ["allocated", "lbound", "len", "loc", "size"];
+use crate::words::{HostVariable, Inquiries, Query};
 
 /// What fits between the margin and the last column of fixed form.
 const LINE_BYTES: usize = 66;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Storage {
-    Plain,
-    Allocatable,
-    AssumedShape,
-}
-
-#[derive(Clone, Debug)]
-pub struct HostVariable {
-    pub name: String,
-    pub rank: usize,
-    pub storage: Storage,
-}
-
-/// Dimensions count from 1, in Fortran's order.
-#[derive(Clone, Copy, Debug)]
-pub enum Query {
-    Address,
-    /// Of a character variable.
-    Length,
-    Lower(usize),
-    Extent(usize),
-    Stride {
-        dimension: usize,
-        element_bytes: u64,
-    },
-}
 
 /// How the host computes one word of a stub's argument.
 #[derive(Clone, Debug)]
@@ -178,7 +149,9 @@ impl Host {
     }
 
     fn call(&self, construct: usize, call: &StubCall, module: &Module) -> Vec<Vec<u8>> {
-        let declaration = format!("integer(8) :: accc_words({})", call.arguments.len().max(1));
+        // After the words comes a cell for each, in case it stands for a pointer.
+        let count = call.arguments.len();
+        let declaration = format!("integer(8) :: accc_words({})", (2 * count).max(1));
         let mut statements = lines([
             "block",
             &format!("external {}", call.name),
@@ -190,7 +163,13 @@ impl Host {
             let word = format!("accc_words({})", position + 1);
             match &self.words[argument] {
                 Word::Of(variable, query) => {
-                    inquiries.add(&word, &self.named(construct, *variable, module), *query)
+                    let cell = format!("accc_words({})", count + position + 1);
+                    inquiries.add(
+                        &word,
+                        &cell,
+                        &self.named(construct, *variable, module),
+                        *query,
+                    )
                 }
                 // gfortran converts a logical to 0 or 1, so a condition may be of either type.
                 Word::Integer(text) | Word::Condition(text) => {
@@ -256,7 +235,7 @@ fn escape(variables: &[HostVariable]) -> Vec<Vec<u8>> {
     let mut inquiries = Inquiries::default();
     variables
         .iter()
-        .for_each(|variable| inquiries.add("accc_escaped", variable, Query::Address));
+        .for_each(|variable| inquiries.add("accc_escaped", "", variable, Query::Address));
     [
         lines(["block", "integer(8), volatile, save :: accc_escaped"]),
         inquiries.finish(),
@@ -274,97 +253,4 @@ pub fn marker(map: &SourceMap, offset: usize) -> Vec<u8> {
         .replace('"', "\\\"")
         .replace(['\n', '\r'], "?");
     format!("# {} \"{file}\"\n", place.line).into_bytes()
-}
-
-/// Statements that need the intrinsics.
-#[derive(Default)]
-struct Inquiries {
-    statements: Vec<String>,
-    /// Variables that are named like an intrinsic, and so go by another name here.
-    aliased: BTreeSet<String>,
-}
-
-impl Inquiries {
-    /// Sets `word` to the answer, unless the array has no elements to ask about.
-    fn add(&mut self, word: &str, variable: &HostVariable, query: Query) {
-        let is_aliased = INTRINSICS.contains(&variable.name.as_str());
-        let name = if is_aliased {
-            format!("accc_{}", variable.name)
-        } else {
-            variable.name.clone()
-        };
-        if is_aliased {
-            self.aliased.insert(variable.name.clone());
-        }
-        // `loc` of a whole array with strides would give the address of a packed copy.
-        let element = |next_along: usize| {
-            let subscript = |dimension| {
-                format!(
-                    "lbound({name}, {dimension}, 8){}",
-                    if dimension == next_along { " + 1" } else { "" }
-                )
-            };
-            format!(
-                "loc({name}({}))",
-                (1..=variable.rank)
-                    .map(subscript)
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        };
-        let has_elements = format!("size({name}, kind=8) > 0");
-        let (condition, answer) = match query {
-            Query::Address if variable.storage == Storage::AssumedShape => {
-                (Some(has_elements), element(0))
-            }
-            Query::Address => (None, format!("loc({name})")),
-            Query::Length => (None, format!("len({name}, 8)")),
-            Query::Lower(dimension) => (None, format!("lbound({name}, {dimension}, 8)")),
-            Query::Extent(dimension) => (None, format!("size({name}, {dimension}, 8)")),
-            Query::Stride {
-                dimension,
-                element_bytes,
-            } => {
-                // Along a dimension of one element any stride will do, so take a packed array's.
-                let extents: String = (1..dimension)
-                    .map(|inner| format!(" * size({name}, {inner}, 8)"))
-                    .collect();
-                self.statements.push(format!("{word} = 1{extents}"));
-                let distance = format!(
-                    "({} - {}) / {element_bytes}",
-                    element(dimension),
-                    element(0)
-                );
-                (
-                    Some(format!(
-                        "{has_elements} .and. size({name}, {dimension}, 8) > 1"
-                    )),
-                    distance,
-                )
-            }
-        };
-        let is_allocated = (variable.storage == Storage::Allocatable && !is_aliased)
-            .then(|| format!("allocated({name})"));
-        let guard = condition
-            .or(is_allocated)
-            .map(|condition| format!("if ({condition}) "));
-        self.statements
-            .push(format!("{}{word} = {answer}", guard.unwrap_or_default()));
-    }
-
-    fn finish(self) -> Vec<Vec<u8>> {
-        let mut all: Vec<_> = self
-            .aliased
-            .iter()
-            .map(|name| format!("associate (accc_{name} => {name})"))
-            .collect();
-        all.extend([
-            "block".to_owned(),
-            format!("intrinsic :: {}", INTRINSICS.join(", ")),
-        ]);
-        all.extend(self.statements);
-        all.push("end block".to_owned());
-        all.extend(self.aliased.iter().map(|_| "end associate".to_owned()));
-        all.into_iter().map(String::into_bytes).collect()
-    }
 }

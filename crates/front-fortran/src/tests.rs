@@ -152,14 +152,6 @@ fn a_name_that_another_file_may_declare_is_refused() {
         &format!("include 'a.h'\nreal x\n{}", region("@y")),
         "an `include` file",
     );
-    assert_refused(
-        &format!("real sin(3)\nf(z) = z\n{}", region("sin(1) + @f(x)")),
-        "statement function `f`",
-    );
-    assert_refused(
-        &format!("interface cos\nend interface\n{}", region("@cos(x)")),
-        "a call of `cos`",
-    );
     for accepted in [
         "use other, only: z\nuse omp_lib",
         "module m\nuse other\nprivate\nend\nuse m",
@@ -203,8 +195,8 @@ fn misplaced_directives_are_refused() {
             "among the executable statements",
         ),
         (
-            "subroutine s\n@!$acc routine seq\nend",
-            "`routine` in Fortran is not supported yet",
+            "module m\n@!$acc routine seq\nend",
+            "`routine` with no name must stand in a subroutine",
         ),
         ("x = 1\n@!$acc wait &\nx = 2\nend", "ends with `&`"),
         (

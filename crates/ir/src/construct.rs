@@ -95,7 +95,8 @@ pub struct DataItem {
     pub is_direct: bool,
     pub section: Section,
     /// The address of the pointer through which the section is reached, if that pointer may
-    /// itself be on the device and so need attaching.
+    /// itself be on the device and so need attaching. It may be the address of a descriptor that
+    /// starts with the pointer; attaching then brings the rest of it up to date too.
     pub pointer: Option<Expr>,
     /// Added by analysis, not written on this directive.
     pub implicit: bool,

@@ -39,6 +39,9 @@ pub struct Variable {
     pub unaliased: bool,
     /// The variable itself is `const` or `intent(in)`, so it is never copied back.
     pub read_only: bool,
+    /// A part of a larger object, or on the device by `declare`: it counts as being in a data
+    /// clause, so it is never implicitly private.
+    pub resident: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,6 +95,7 @@ impl Variable {
             shape: Vec::new(),
             unaliased: false,
             read_only: false,
+            resident: false,
         }
     }
 }

@@ -62,8 +62,10 @@ impl Lowerer<'_> {
             let in_kernels = compute.kind == ComputeKind::Kernels;
             let is_needed_after =
                 in_kernels && !compute.dead_after.contains(&variable) && !declared.read_only;
-            let goes_back =
-                named.contains(&variable) || results.contains(&variable) || is_needed_after;
+            let goes_back = declared.resident
+                || named.contains(&variable)
+                || results.contains(&variable)
+                || is_needed_after;
             if declared.ty.is_pointer() {
                 if is_written && is_needed_after {
                     let message = format!(

@@ -36,6 +36,7 @@ pub fn item(base: *mut c_void, element_bytes: usize, ranges: &[Range]) -> Item {
     Item {
         name: ARGUMENT.as_ptr(),
         base: base.cast(),
+        descriptor_bytes: 0,
         pointer: null_mut(),
         element_bytes: element_bytes as u64,
         ranges: ranges.as_ptr(),

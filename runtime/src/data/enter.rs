@@ -92,7 +92,10 @@ impl Work<'_> {
         }
         let mut has_attached = false;
         for (request, holds) in holdings.by_request() {
-            has_attached |= entering.work.attach_holds(holds, request.name)?;
+            has_attached |=
+                entering
+                    .work
+                    .attach_holds(holds, request.descriptor_bytes, request.name)?;
         }
         if !has_created && !has_attached {
             for fingerprint in entering.fingerprints {

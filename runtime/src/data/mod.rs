@@ -34,6 +34,7 @@ pub struct Request {
     name: Name,
     base: usize,
     pointer: usize,
+    descriptor_bytes: usize,
     action: u32,
     flags: u32,
     /// `None` if the item names no bytes, or has not been matched to any.
@@ -55,6 +56,7 @@ impl Request {
             name,
             base: item.base as usize,
             pointer: item.pointer as usize,
+            descriptor_bytes: item.descriptor_bytes as usize,
             action: item.action,
             flags: item.flags,
             shape: None,
@@ -203,7 +205,12 @@ impl Work<'_> {
     }
 
     /// Attaches the pointers that have a device copy, and says whether any had to be written.
-    fn attach_holds(&mut self, holds: &[Hold], name: Name) -> Result<bool> {
+    fn attach_holds(
+        &mut self,
+        holds: &[Hold],
+        descriptor_bytes: usize,
+        name: Name,
+    ) -> Result<bool> {
         let table = &mut self.state.table;
         let mut writes = Vec::new();
         for hold in holds.iter().filter(|hold| hold.pointer != 0) {
@@ -221,6 +228,13 @@ impl Work<'_> {
             };
             if table.attach(hold.pointer, attachment) {
                 writes.push((hold.pointer, attachment.value));
+                let bounds = (hold.pointer..hold.pointer + descriptor_bytes)
+                    .step_by(POINTER_BYTES)
+                    .skip(1);
+                // SAFETY: the same promise, which covers the whole descriptor.
+                writes.extend(
+                    bounds.map(|word| (word, unsafe { crate::section::read_pointer(word) })),
+                );
             }
         }
         self.write_pointers(&writes, name)?;
@@ -263,7 +277,7 @@ impl Work<'_> {
             span: target.host.clone(),
             pointer,
         };
-        self.attach_holds(&[hold], Name::NONE).map(drop)
+        self.attach_holds(&[hold], 0, Name::NONE).map(drop)
     }
 
     /// # Safety

@@ -65,6 +65,7 @@ impl Array {
         Item {
             name: c"a".as_ptr(),
             base: self.host.cast(),
+            descriptor_bytes: 0,
             pointer: null_mut(),
             element_bytes: 4,
             ranges: range,

@@ -152,7 +152,11 @@ impl Options {
                 self.pass(group, value);
             }
             Effect::Pass(group) => self.pass(group, [name.as_ref(), &*value].join(OsStr::new(""))),
-            Effect::Alias(other) => self.read_flag(other.as_ref(), rest)?,
+            Effect::Alias(others) => {
+                for other in others.split(' ') {
+                    self.read_flag(other.as_ref(), rest)?;
+                }
+            }
             Effect::Fast => {
                 self.fast = true;
                 self.read_flag("-O3".as_ref(), rest)?;

@@ -114,6 +114,8 @@ static FLAGS: &[Flag] = &[
     flag("-Mpreprocess", Bare, "", Alias("-cpp"), "Same as -cpp"),
     flag("-Mfree -Mfreeform", Bare, "", Alias("-ffree-form"), "Read Fortran in free form, whatever its extension"),
     flag("-Mfixed -Mnofreeform", Bare, "", Alias("-ffixed-form"), "Read Fortran in fixed form"),
+    flag("-r8 -Mr8", Bare, "", Alias("-fdefault-real-8 -fdefault-double-8"), "Make Fortran's default reals 8 bytes wide"),
+    flag("-i8 -Mi8", Bare, "", Alias("-fdefault-integer-8"), "Make Fortran's default integers and logicals 8 bytes wide"),
     flag("-Mextend", Bare, "", Alias("-ffixed-line-length-132"), "Read 132 columns of fixed form"),
     flag("-cuda -Mcuda", List, "", CudaFortran, "Accepted for `use cudafor`, which needs no flag; kernels in CUDA Fortran are refused"),
     flag("-O", Prefix, "LEVEL", Pass(Code), "Optimise host code; regions are always optimised"),

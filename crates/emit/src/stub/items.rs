@@ -1,6 +1,6 @@
 //! Prints data clauses and overlap tests as the runtime's `accc_item`s.
 
-use accc_ir::{DataAction, DataItem, Extent, Origin, OverlapTest, Section};
+use accc_ir::{DataAction, DataItem, Extent, Origin, OverlapTest, Section, Type};
 use accc_lower::ItemUse;
 
 use crate::names::quoted;
@@ -65,6 +65,10 @@ impl Printer<'_> {
             fields += &format!(", .flags = {}", flags.join(" | "));
         }
         if let Some(pointer) = &item.pointer {
+            if let Some(descriptor @ Type::Record(_)) = pointer.ty.element() {
+                let bytes = descriptor.bytes(&self.module.records).unwrap_or(0);
+                fields += &format!(", .descriptor_bytes = {bytes}");
+            }
             // A path's address is already worked out, with its null parents allowed for.
             let is_path = item.is_direct
                 && matches!(self.module.variables[item.variable].origin, Origin::Path(_));

@@ -11,9 +11,8 @@ use accc_ir::BinaryOp::{Add, Min, Subtract};
 use accc_ir::{Block, Dimension, Expr, ExprKind, Span, Subscript, Type, VarId, visit};
 
 use super::Builder;
-use super::characters::LETTER;
 use super::nests::{Level, Step, declared_in, hoist, product, substitute};
-use super::values::{Scalar, Value, binary, like, wide, wide_constant, wrong_type};
+use super::values::{Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::Category;
 use crate::syntax::expression::{Argument, Expression};
 
@@ -38,13 +37,6 @@ pub enum Selection {
     One(Expr),
     Range { start: Expr, end: Expr, step: Expr },
     Vector(Array),
-}
-
-/// An array with its subscripts, in the order written.
-pub struct Part {
-    pub array: VarId,
-    pub ty: Scalar,
-    pub selections: Vec<(Selection, Dimension)>,
 }
 
 pub fn upper_bound(dimension: &Dimension) -> Option<Expr> {
@@ -189,25 +181,6 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    pub(super) fn part(
-        &mut self,
-        name: &'a str,
-        subscripts: Option<&[Argument<'a>]>,
-        span: Span,
-    ) -> Result<Part> {
-        let (array, ty) = self.variable(name, span)?;
-        let mut shape = self.module.variables[array].shape.clone();
-        // The subscripts of a character array leave out its letters.
-        let letters = shape.split_off(shape.len() - usize::from(ty == LETTER && shape.len() > 1));
-        let mut selections = self.selections(letters, None, name, span)?;
-        selections.extend(self.selections(shape, subscripts, name, span)?);
-        Ok(Part {
-            array,
-            ty,
-            selections,
-        })
-    }
-
     /// What the subscripts take from each dimension of `shape`, in the order written.
     pub(super) fn selections(
         &mut self,
@@ -274,23 +247,6 @@ impl<'a> Builder<'a, '_> {
             end,
             step: step?.unwrap_or_else(|| wide_constant(1, span)),
         })
-    }
-
-    /// An element, or the element of a section that `axes` select.
-    pub(super) fn element(
-        &mut self,
-        name: &'a str,
-        subscripts: Option<&[Argument<'a>]>,
-        axes: &[Axis],
-        span: Span,
-    ) -> Result<Value> {
-        let part = self.part(name, subscripts, span)?;
-        let subscripts = self.subscripts(part.selections, axes, name, span)?;
-        let array = self.module.place(part.array, span).address();
-        Ok(Value::new(
-            self.looked_up(array.element(subscripts)),
-            part.ty,
-        ))
     }
 
     /// The subscripts, slowest first, of the element that `axes` select.

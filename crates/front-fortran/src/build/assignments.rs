@@ -184,9 +184,15 @@ fn check_sides(place: &Value, value: &Value) -> Result<()> {
     let span = place.expr.span;
     if !matches!(
         place.expr.kind,
-        ExprKind::Variable(_) | ExprKind::Element { .. }
+        ExprKind::Variable(_) | ExprKind::Element { .. } | ExprKind::Member { .. }
     ) {
         return Err(wrong_type(span, "this cannot be assigned"));
+    }
+    if place.ty.record() != value.ty.record() {
+        return Err(wrong_type(
+            span,
+            "the two sides of this assignment have different types",
+        ));
     }
     if (place.ty.category == Category::Logical) != (value.ty.category == Category::Logical) {
         return Err(unsupported(
@@ -222,6 +228,9 @@ impl<'a> Builder<'a, '_> {
         let span = target.span;
         if outer.is_empty() && mask.is_none() && self.is_text(&target) {
             return self.text_assignment(&target, &value);
+        }
+        if self.defined_assignment(&target, &value, outer.is_empty() && mask.is_none())? {
+            return Ok(Vec::new());
         }
         let (locating, place) = self.with_pending(|this| this.array(&target));
         let place = place?;

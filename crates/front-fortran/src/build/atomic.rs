@@ -57,7 +57,7 @@ impl<'a> Builder<'a, '_> {
             (AtomicKind::Read, [capture @ (_, source)]) => {
                 matches!(
                     source.expr.kind,
-                    ExprKind::Variable(_) | ExprKind::Element { .. }
+                    ExprKind::Variable(_) | ExprKind::Element { .. } | ExprKind::Member { .. }
                 )
                 .then_some(())?;
                 let step = AtomicStep::new(&mut self.module, source.expr.clone(), None);

@@ -19,7 +19,7 @@ pub fn intrinsic(called: &Call, values: Vec<Value>) -> Result<Option<Value>> {
         return Ok(None);
     }
     let ty = match (called.name, &values[..]) {
-        ("maskl" | "maskr", _) => called.result(Integer, 4)?,
+        ("maskl" | "maskr", _) => called.result(Integer, None)?,
         ("bge" | "bgt" | "ble" | "blt", [first, second]) => {
             return Ok(Some(compare(called.name, first, second)));
         }

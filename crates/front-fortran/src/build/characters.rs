@@ -148,13 +148,13 @@ impl<'a> Builder<'a, '_> {
             self.in_scope(entity.scope, |this| this.text_parameter(&entity, span))
                 .map_err(|fault| needed_by(fault, span))?
         } else {
-            let mut part = self.part(name, subscripts, span)?;
-            let letters = part.selections.drain(..1).collect();
-            let mut subscripts = self.subscripts(part.selections, axes, name, span)?;
+            let object = self.object(name, span)?;
+            let mut selections = self.selections_of(&object, subscripts, name, span)?;
+            let letters = selections.drain(..1).collect();
+            let mut subscripts = self.subscripts(selections, axes, name, span)?;
             Text::of(self.array_along(&[], span, |this, own| {
                 subscripts.extend(this.subscripts(letters, own, name, span)?);
-                let array = this.module.place(part.array, span).address();
-                Ok(Value::new(array.element(subscripts), LETTER))
+                Ok(Value::new(object.base.element(subscripts), LETTER))
             })?)
         };
         match range {
@@ -355,7 +355,7 @@ impl<'a> Builder<'a, '_> {
                 }
             }
         };
-        Ok(Value::new(answer, call.result(Category::Integer, 4)?))
+        Ok(Value::new(answer, call.result(Category::Integer, None)?))
     }
 
     pub(super) fn text_assignment(

@@ -7,12 +7,16 @@ use accc_ir::{DataAction, DataItem, Dimension, Expr, Extent, Private, Range, Sec
 use super::Builder;
 use super::arrays::{Selection, upper_bound};
 use super::characters::LETTER;
-use super::values::{Value, binary, wide, wide_constant, wrong_type};
-use super::variables::{element_count, is_strided};
+use super::designators::{Link, Reached, links};
+use super::expressions::not_a_variable;
+use super::objects::null;
+use super::values::{Value, binary, select, wide, wide_constant, wrong_type};
+use super::variables::element_count;
 use crate::outline::scopes::{Category, Meaning};
 use crate::splice::Word;
-use crate::syntax::expression::{self, Argument, Kind};
+use crate::syntax::expression::{self, Kind};
 use crate::syntax::piece::Piece;
+use crate::words::{Delivery, Query};
 
 pub struct Clauses<'b, 'a, 'r> {
     builder: &'b mut Builder<'a, 'r>,
@@ -47,20 +51,93 @@ impl<'a> Clauses<'_, 'a, '_> {
         self.builder.host_value(text.text.clone(), word, text.span)
     }
 
-    fn reference(&self, text: &Text) -> Result<(&'a str, Option<Vec<Argument<'a>>>)> {
+    fn links(&self, text: &Text) -> Result<Vec<Link<'a>>> {
         if text.text.starts_with('/') {
             return Err(unsupported(
                 text.span,
-                format!("the common block `{}` in a clause", text.text),
+                format!("the common block `{}` in this clause", text.text),
             ));
         }
         match expression::parse(self.piece(text))?.kind {
-            Kind::Reference(name, subscripts) => Ok((name, subscripts)),
+            Kind::Reference(..) | Kind::Component(_) => links(self.piece(text)),
             _ => Err(wrong_type(
                 text.span,
                 format!("`{}` is not a variable or an array section", text.text),
             )),
         }
+    }
+}
+
+impl<'a> Builder<'a, '_> {
+    /// The item for a designator in a data clause, which is `written` so.
+    pub(super) fn data_item(
+        &mut self,
+        links: &[Link<'a>],
+        written: &str,
+        action: DataAction,
+        span: Span,
+    ) -> Result<DataItem> {
+        let (Reached { object, holder }, last) =
+            (self.follow(links, &[], span)?, &links[links.len() - 1]);
+        let variable = object
+            .variable
+            .ok_or_else(|| not_a_variable(written, span))?;
+        let (subscripts, written) = (last.subscripts.as_deref(), written.replace(' ', ""));
+        let text = match (
+            subscripts,
+            object.shape.len() - usize::from(object.ty == LETTER),
+        ) {
+            (None, rank @ 1..) => format!("{written}({})", vec![":"; rank].join(",")),
+            _ => written,
+        };
+        let mut section = Section {
+            base: object.base.clone(),
+            element_bytes: object.ty.bytes(),
+            ranges: Vec::new(),
+            extent: Extent::Exact,
+        };
+        if self
+            .namings
+            .get(&variable)
+            .is_some_and(|naming| naming.host.delivery == Delivery::AddressOrSpare)
+        {
+            let absent = null(section.base.ty.clone(), span);
+            section.base = select(self.exists(&object, Query::Exists), section.base, absent);
+        }
+        let is_located = matches!(action, DataAction::Present | DataAction::DevicePointer);
+        let layout = self.check_layout(object.ty, span);
+        if is_located
+            && (layout.is_err()
+                || subscripts.is_none() && element_count(&object.shape, span).is_none())
+        {
+            (section.extent, section.element_bytes) =
+                (Extent::Unknown, section.element_bytes.max(1));
+        } else {
+            layout?;
+            for (selection, dimension) in self
+                .selections_of(&object, subscripts, last.name, span)?
+                .into_iter()
+                .rev()
+            {
+                section.ranges.extend(ranges(
+                    selection,
+                    dimension,
+                    object.ty.bytes(),
+                    action,
+                    span,
+                )?);
+            }
+        }
+        Ok(DataItem {
+            action,
+            text,
+            span,
+            variable,
+            is_direct: true,
+            section,
+            pointer: holder,
+            implicit: false,
+        })
     }
 }
 
@@ -97,52 +174,45 @@ impl Language for Clauses<'_, '_, '_> {
     }
 
     fn data(&mut self, text: &Text, action: DataAction) -> Result<DataItem> {
-        let ((name, subscripts), span) = (self.reference(text)?, text.span);
-        let (variable, ty) = self.builder.variable(name, span)?;
-        let shape = &self.builder.module.variables[variable].shape;
-        let shown = match (&subscripts, shape.len() - usize::from(ty == LETTER)) {
-            (None, rank @ 1..) => format!("{name}({})", vec![":"; rank].join(",")),
-            _ => self.piece(text).code().replace(' ', ""),
-        };
-        let is_located = matches!(action, DataAction::Present | DataAction::DevicePointer);
-        let mut section = Section {
-            base: self.builder.module.place(variable, span).address(),
-            element_bytes: ty.bytes(),
-            ranges: Vec::new(),
-            extent: Extent::Exact,
-        };
-        if is_located && subscripts.is_none() && element_count(shape, span).is_none() {
-            section.extent = Extent::Unknown;
-        } else {
-            let part = self.builder.part(name, subscripts.as_deref(), span)?;
-            for (selection, dimension) in part.selections.into_iter().rev() {
-                section
-                    .ranges
-                    .extend(ranges(selection, dimension, ty.bytes(), action, span)?);
-            }
-        }
-        Ok(DataItem {
+        self.builder.data_item(
+            &self.links(text)?,
+            self.piece(text).code(),
             action,
-            text: shown,
-            span,
-            variable,
-            is_direct: true,
-            section,
-            pointer: None,
-            implicit: false,
-        })
+            text.span,
+        )
     }
 
     /// A section stands for its whole array, which costs memory and changes no result.
     fn private(&mut self, text: &Text, initialised: bool) -> Result<Private> {
-        let ((name, subscripts), span) = (self.reference(text)?, text.span);
-        let (variable, _) = self.builder.variable(name, span)?;
-        if subscripts.is_some() {
-            self.builder.part(name, subscripts.as_deref(), span)?;
+        let (links, span) = (self.links(text)?, text.span);
+        let [
+            Link {
+                name, subscripts, ..
+            },
+        ] = &links[..]
+        else {
+            return Err(unsupported(
+                span,
+                format!("a private copy of the component `{}`", text.text),
+            ));
+        };
+        let ((variable, ty), object) = (
+            self.builder.variable(name, span)?,
+            self.builder.object(name, span)?,
+        );
+        self.builder.check_layout(ty, span)?;
+        if self.builder.has_allocatable_parts(ty, span) {
+            return Err(unsupported(
+                span,
+                format!("a private copy of `{name}`, which has allocatable components,"),
+            ));
         }
-        let count = element_count(&self.builder.module.variables[variable].shape, span);
-        let elements = match count {
-            _ if initialised && is_strided(&self.builder.entities[&variable].symbol) => {
+        if subscripts.is_some() {
+            self.builder
+                .selections_of(&object, subscripts.as_deref(), name, span)?;
+        }
+        let elements = match element_count(&object.shape, span) {
+            _ if initialised && !object.is_packed() => {
                 return Err(unsupported(
                     span,
                     format!("`firstprivate` of the assumed-shape array `{name}`"),
@@ -168,6 +238,12 @@ impl Language for Clauses<'_, '_, '_> {
     }
 
     fn variable(&mut self, name: &Text) -> Result<Named> {
+        if name.text.contains('%') {
+            return Err(unsupported(
+                name.span,
+                format!("a reduction into the component `{}`", name.text),
+            ));
+        }
         let (variable, scalar) = self.builder.variable(self.piece(name).code(), name.span)?;
         let ty = self.builder.module.variables[variable].ty.clone();
         Ok(Named {

@@ -81,7 +81,7 @@ impl<'a> Builder<'a, '_> {
                 let kind = self.constant(&expression::parse(kind)?)?;
                 Scalar::new(category, kind, span).map(Some)
             }
-            None if spec.is_empty() => Ok(Some(Scalar::default_of(category))),
+            None if spec.is_empty() => Ok(Some(self.default_type(category))),
             None => Err(unsupported(span, refusal)),
         }
     }

@@ -7,8 +7,10 @@ use accc_source::Diagnostic;
 use super::Builder;
 use super::arithmetic::operation;
 use super::arrays::Axis;
+use super::calls::no_specific;
+use super::intrinsics::is_intrinsic;
 use super::values::{Scalar, Value, binary, unary, wrong_type};
-use crate::outline::scopes::{Category, Entity, Meaning};
+use crate::outline::scopes::{Category, Definition, Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{self, Argument, Expression, Kind, MAX_DEPTH};
 use crate::syntax::piece::Piece;
 
@@ -65,15 +67,54 @@ impl<'a> Builder<'a, '_> {
             Kind::Reference(name, arguments) => {
                 self.reference(name, arguments.as_deref(), axes, span)
             }
-            Kind::Negate(operand) => prefixed(UnaryOp::Negate, self.value(operand, axes)?),
-            Kind::Not(operand) => prefixed(UnaryOp::Not, self.value(operand, axes)?),
-            Kind::Binary(operator, sides) => operation(
-                operator,
-                self.value(&sides[0], axes)?,
-                self.value(&sides[1], axes)?,
-                span,
-            ),
+            Kind::Component(designator) => self.component(*designator, axes),
+            Kind::Negate(operand) => self.prefix("-", operand, axes, span),
+            Kind::Not(operand) => self.prefix(".not.", operand, axes, span),
+            Kind::Defined(operator, operand) => self.prefix(operator, operand, axes, span),
+            Kind::Binary(operator, sides) => self.infix(operator, sides, axes, span),
         }
+    }
+
+    fn prefix(
+        &mut self,
+        operator: &str,
+        operand: &Expression<'a>,
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Value> {
+        self.operator(
+            operator,
+            std::slice::from_ref(operand),
+            axes,
+            span,
+            |mut values| prefixed(operator, values.remove(0)),
+        )
+    }
+
+    fn infix(
+        &mut self,
+        operator: &str,
+        sides: &[Expression<'a>; 2],
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Value> {
+        let logical = self.default_type(Category::Logical);
+        self.operator(operator, sides, axes, span, |mut values| {
+            let compares = values[0].ty.category != Category::Logical;
+            let value = operation(operator, values.remove(0), values.remove(0), span)?;
+            Ok(if compares && value.ty.category == Category::Logical {
+                Value {
+                    ty: logical,
+                    ..value
+                }
+            } else {
+                value
+            })
+        })
+    }
+
+    pub(super) fn default_type(&self, category: Category) -> Scalar {
+        self.kinds.default_type(category)
     }
 
     fn literal(&mut self, mut text: Piece<'a>) -> Result<Value> {
@@ -86,19 +127,31 @@ impl<'a> Builder<'a, '_> {
             None => (text.code(), None),
         };
         if let ".true." | ".false." = digits {
-            let ty = Scalar::new(Category::Logical, kind.unwrap_or(4), span)?;
+            let ty = Scalar::new(
+                Category::Logical,
+                kind.unwrap_or(self.kinds.integer.into()),
+                span,
+            )?;
             return Ok(Value::integer((digits == ".true.").into(), ty, span));
         }
         if let Ok(value) = digits.parse::<u64>() {
             return Ok(Value::integer(
                 value.into(),
-                Scalar::new(Category::Integer, kind.unwrap_or(4), span)?,
+                Scalar::new(
+                    Category::Integer,
+                    kind.unwrap_or(self.kinds.integer.into()),
+                    span,
+                )?,
                 span,
             ));
         }
         let ty = Scalar::new(
             Category::Real,
-            kind.unwrap_or(if digits.contains('d') { 8 } else { 4 }),
+            kind.unwrap_or(if digits.contains('d') {
+                8
+            } else {
+                self.kinds.real.into()
+            }),
             span,
         )?;
         let decimal = digits.replace('d', "e");
@@ -113,11 +166,12 @@ impl<'a> Builder<'a, '_> {
 
     fn complex(&mut self, [real, imaginary]: &[Expression<'a>; 2]) -> Result<Value> {
         let (real, imaginary) = (self.value(real, &[])?, self.value(imaginary, &[])?);
-        let part = real
-            .ty
-            .common(imaginary.ty)
-            .common(Scalar::default_of(Category::Real))
-            .with(Category::Real);
+        let part = real.ty.common(imaginary.ty);
+        let part = if part.category == Category::Real {
+            part
+        } else {
+            self.default_type(Category::Real)
+        };
         let expr = binary(BinaryOp::MakeComplex, real.to(part), imaginary.to(part));
         Ok(Value::new(expr, part.with(Category::Complex)))
     }
@@ -126,12 +180,12 @@ impl<'a> Builder<'a, '_> {
         self.outline.scopes.look_up(self.scope, name)
     }
 
-    /// What a name stands for where it must be a variable or a parameter of this file.
+    /// What a name stands for where it must be a variable or a parameter.
     pub(super) fn entity(&self, name: &'a str, span: Span) -> Result<Entity<'a>> {
         match self.meaning(name) {
             Meaning::Declared(entity) | Meaning::Undeclared(entity) => match entity.symbol.unsupported {
-                Some(what) => Err(unsupported(span, format!("the {what} `{name}`"))),
-                None => Ok(entity),
+                Some(what) if entity.symbol.selector().is_none() => Err(unsupported(span, format!("the {what} `{name}`"))),
+                _ => Ok(entity),
             },
             Meaning::Constant(_) => Err(not_a_variable(name, span)),
             Meaning::Unseen(place) => Err(unsupported(span, format!("`{name}`, which may come from {place},"))
@@ -146,45 +200,84 @@ impl<'a> Builder<'a, '_> {
         axes: &[Axis],
         span: Span,
     ) -> Result<Value> {
-        match (self.meaning(name), arguments) {
+        let entity = match (self.meaning(name), arguments) {
             (Meaning::Constant(value), None) => {
                 return Ok(Value::integer(value.into(), Scalar::INTEGER, span));
             }
-            (Meaning::Undeclared(_), Some(arguments)) => {
-                return self.intrinsic(name, arguments, axes, span);
+            (Meaning::Declared(entity) | Meaning::Undeclared(entity), Some(arguments))
+                if !self.is_array(name) =>
+            {
+                return self.function(name, entity, arguments, axes, span);
             }
             (Meaning::Unseen(_), Some(arguments))
                 if matches!(name, "acc_on_device" | "ieee_is_nan" | "ieee_is_finite") =>
             {
                 return self.intrinsic(name, arguments, axes, span);
             }
-            (Meaning::Declared(Entity { name, symbol, .. }), Some(arguments))
-                if symbol.is_intrinsic =>
-            {
-                return self.intrinsic(name, arguments, axes, span);
-            }
-            (Meaning::Declared(Entity { symbol, .. }), Some(_))
-                if symbol.unsupported == Some("procedure") =>
-            {
-                return Err(unsupported_call(name, span));
-            }
-            _ => {}
+            _ => self.entity(name, span)?,
+        };
+        if entity.symbol.is_parameter && entity.symbol.dimensions.is_none() {
+            return self.parameter(&entity, span);
         }
-        let entity = self.entity(name, span)?;
-        match (entity.symbol.dimensions, arguments) {
-            (Some(_), _) => self.element(name, arguments, axes, span),
-            (None, Some(_)) => self
-                .declared_type(&entity, span)
-                .and(Err(unsupported_call(name, span))),
-            (None, None) if entity.symbol.is_parameter => self.parameter(&entity, span),
-            (None, None) => {
-                let (variable, ty) = self.variable(name, span)?;
-                Ok(Value::new(self.module.place(variable, span), ty))
+        let object = self.object(name, span)?;
+        self.element(object, name, arguments, axes, span)
+    }
+
+    /// A name with arguments that is no array.
+    fn function(
+        &mut self,
+        name: &'a str,
+        entity: Entity<'a>,
+        arguments: &[Argument<'a>],
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Value> {
+        let symbol = entity.symbol;
+        let is_status = matches!(entity.name, "present" | "allocated" | "associated");
+        let is_known = is_status || is_intrinsic(entity.name);
+        // A type alone does not hide an intrinsic.
+        let may_be_intrinsic =
+            symbol.is_intrinsic || is_known && symbol.unsupported.is_none() && !symbol.is_shared;
+        match symbol.definition {
+            Some(Definition::StatementFunction { dummies, value }) => {
+                return self.statement_function(&entity, dummies, value, arguments, span);
             }
+            _ if may_be_intrinsic => {}
+            _ if symbol.dimensions.is_some() => _ = self.entity(name, span)?,
+            definition => match self.resolve(name, entity, arguments, span)? {
+                Some((procedure, given)) => {
+                    return self.function_value(procedure, given, axes, span);
+                }
+                None if matches!(definition, Some(Definition::Type(_))) => {
+                    return self.structure(name, arguments, span);
+                }
+                None if is_known => {}
+                None => return Err(no_specific(name, span)),
+            },
+        }
+        match is_status {
+            true => self.status(entity.name, arguments, span),
+            false => self.intrinsic(entity.name, arguments, axes, span),
         }
     }
 
-    fn parameter(&mut self, entity: &Entity<'a>, span: Span) -> Result<Value> {
+    pub(super) fn parameter(&mut self, entity: &Entity<'a>, span: Span) -> Result<Value> {
+        if let Some(Definition::Enumerator(base, offset)) = entity.symbol.definition {
+            let base = base.map_or(Ok(0), |base| {
+                self.declared_constant(base, entity.scope, span)
+            })?;
+            return Ok(Value::integer(
+                base + i128::from(offset),
+                Scalar::INTEGER,
+                span,
+            ));
+        }
+        // A structure is put together wherever it is used.
+        if let (Some(TypeSpec::Derived(_)), Some(text)) = (entity.symbol.ty, entity.symbol.value) {
+            return self
+                .in_statement_of(entity.scope, |this| this.scalar(text))
+                .map_err(|fault| needed_by(fault, span));
+        }
         if !self.parameters.contains_key(&entity.key()) {
             let ty = self.declared_type(entity, span)?;
             let text = entity
@@ -202,13 +295,13 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
-fn prefixed(op: UnaryOp, operand: Value) -> Result<Value> {
-    match (op, operand.ty.category == Category::Logical) {
-        (UnaryOp::Not, true) => Ok(Value {
+fn prefixed(operator: &str, operand: Value) -> Result<Value> {
+    match (operator, operand.ty.category == Category::Logical) {
+        (".not.", true) => Ok(Value {
             ty: operand.ty,
-            expr: unary(op, operand.condition()),
+            expr: unary(UnaryOp::Not, operand.condition()),
         }),
-        (UnaryOp::Negate, false) => Ok(Value::new(unary(op, operand.expr), operand.ty)),
+        ("-", false) => Ok(Value::new(unary(UnaryOp::Negate, operand.expr), operand.ty)),
         _ => Err(wrong_type(
             operand.expr.span,
             "the intrinsic operator does not take an operand of this type",
@@ -226,10 +319,7 @@ pub fn needed_by(mut fault: Diagnostic, user: Span) -> Diagnostic {
 }
 
 pub fn unsupported_call(name: &str, span: Span) -> Diagnostic {
-    unsupported(
-        span,
-        format!("a call of `{name}` from a Fortran compute construct"),
-    )
+    unsupported(span, format!("a call of `{name}` from device code"))
 }
 
 pub fn not_a_variable(name: &str, span: Span) -> Diagnostic {

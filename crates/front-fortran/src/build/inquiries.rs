@@ -64,7 +64,7 @@ impl<'a> Builder<'a, '_> {
             _ => None,
         };
         let answer = answer.ok_or_else(|| call.mismatch())?;
-        Ok(Value::integer(answer, call.result(Integer, 4)?, span))
+        Ok(Value::integer(answer, call.result(Integer, None)?, span))
     }
 
     /// `selected_int_kind` or `selected_real_kind`.
@@ -93,7 +93,7 @@ impl<'a> Builder<'a, '_> {
 
     /// `size`, `shape`, `rank`, `lbound` or `ubound`.
     pub(super) fn bound_inquiry(&mut self, call: &Call<'_, 'a>) -> Result<Array> {
-        let (span, ty) = (call.span, call.result(Integer, 4)?);
+        let (span, ty) = (call.span, call.result(Integer, None)?);
         let shape = self.dimensions(call.nth(0)?)?;
         let scalar = |answer| Array {
             levels: Vec::new(),
@@ -127,11 +127,8 @@ impl<'a> Builder<'a, '_> {
 
     /// The dimensions of an array, slowest first. Only a whole array has lower bounds other than 1.
     fn dimensions(&mut self, array: &Expression<'a>) -> Result<Vec<Dimension>> {
-        if let Kind::Reference(name, None) = array.kind
-            && let Ok((variable, ty)) = self.variable(name, array.span)
-        {
-            let shape = &self.module.variables[variable].shape;
-            return Ok(shape[..shape.len() - usize::from(ty == LETTER)].to_vec());
+        if let Ok(Some(whole)) = self.named_whole(array) {
+            return Ok(whole.shape);
         }
         let one = wide_constant(1, array.span);
         let levels = self.array(array)?.levels.into_iter().rev();

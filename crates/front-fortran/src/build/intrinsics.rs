@@ -10,6 +10,7 @@ use super::arrays::Axis;
 use super::expressions::unsupported_call;
 use super::values::{Scalar, Value, binary, call, like, select, unary, wrong_type};
 use super::{bits, models};
+use crate::Kinds;
 use crate::outline::scopes::Category::{self, Complex, Integer, Logical, Real};
 use crate::syntax::expression::{Argument, Expression, MAX_DEPTH, too_deep};
 
@@ -98,6 +99,7 @@ pub struct Call<'e, 'a> {
     keywords: Vec<&'static str>,
     arguments: Vec<Option<&'e Expression<'a>>>,
     kind: Option<i128>,
+    kinds: Kinds,
     pub span: Span,
 }
 
@@ -117,8 +119,9 @@ impl<'e, 'a> Call<'e, 'a> {
         self.get(keyword).ok_or_else(|| self.mismatch())
     }
 
-    /// The type of the result, from its category and the kind that it has by default.
-    pub fn result(&self, category: Category, default: u8) -> Result<Scalar> {
+    /// The type of the result, from its category and the kind that it has by default, if not the usual one.
+    pub fn result(&self, category: Category, default: Option<u8>) -> Result<Scalar> {
+        let default = default.unwrap_or(self.kinds.default_type(category).kind);
         Scalar::new(category, self.kind.unwrap_or(default.into()), self.span)
     }
 
@@ -179,6 +182,7 @@ impl<'a> Builder<'a, '_> {
             keywords: keywords.split(' ').collect(),
             arguments: Vec::new(),
             kind: None,
+            kinds: self.kinds,
             span,
         };
         call.arguments = in_order(arguments, &call.keywords).ok_or_else(|| call.mismatch())?;
@@ -254,7 +258,7 @@ fn from_library(name: &str, values: Vec<Value>) -> Result<Option<Value>> {
 }
 
 /// Gives the type of a result from its category and the kind that it has by default.
-type ResultType<'f> = &'f dyn Fn(Category, u8) -> Result<Scalar>;
+type ResultType<'f> = &'f dyn Fn(Category, Option<u8>) -> Result<Scalar>;
 
 fn elemental(name: &str, mut values: Vec<Value>, result: ResultType) -> Result<Option<Value>> {
     if let ("acc_on_device", [device_type]) = (name, &values[..]) {
@@ -279,7 +283,7 @@ fn elemental(name: &str, mut values: Vec<Value>, result: ResultType) -> Result<O
         return Ok(None);
     };
     if let ("logical", [value]) = (name, &values[..]) {
-        return Ok(Some(Value::new(value.expr.clone(), result(Logical, 4)?)));
+        return Ok(Some(Value::new(value.expr.clone(), result(Logical, None)?)));
     }
     if values.iter().any(|value| value.ty.category == Logical) {
         return Ok(None);
@@ -309,19 +313,19 @@ fn of_one(name: &str, value: Value, result: ResultType) -> Result<Option<Value>>
     let library = |name: &str, value: Value| call(name, vec![value.expr], ty.ir());
     let converted = |value: Value, ty| Value::new(value.to(ty), ty);
     Ok(Some(match (name, ty.category) {
-        ("int", _) => converted(value, result(Integer, 4)?),
+        ("int", _) => converted(value, result(Integer, None)?),
         ("real", category) => converted(
             value,
-            result(Real, if category == Complex { ty.kind } else { 4 })?,
+            result(Real, (category == Complex).then_some(ty.kind))?,
         ),
         ("dble", _) => converted(value, Scalar::DOUBLE),
-        ("cmplx", _) => converted(value, result(Complex, 4)?),
-        ("dcmplx", _) => converted(value, result(Complex, 8)?),
-        ("nint", Real) => Value::new(library("round", value)?, result(Integer, 4)?),
-        ("floor", Real) => Value::new(library("floor", value)?, result(Integer, 4)?),
-        ("ceiling", Real) => Value::new(library("ceil", value)?, result(Integer, 4)?),
-        ("aint", Real) => Value::new(library("trunc", value)?, result(Real, ty.kind)?),
-        ("anint", Real) => Value::new(library("round", value)?, result(Real, ty.kind)?),
+        ("cmplx", _) => converted(value, result(Complex, None)?),
+        ("dcmplx", _) => converted(value, result(Complex, Some(8))?),
+        ("nint", Real) => Value::new(library("round", value)?, result(Integer, None)?),
+        ("floor", Real) => Value::new(library("floor", value)?, result(Integer, None)?),
+        ("ceiling", Real) => Value::new(library("ceil", value)?, result(Integer, None)?),
+        ("aint", Real) => Value::new(library("trunc", value)?, result(Real, Some(ty.kind))?),
+        ("anint", Real) => Value::new(library("round", value)?, result(Real, Some(ty.kind))?),
         ("abs", Integer) => Value::new(magnitude(value.expr)?, ty),
         ("abs", Real) => Value::new(library("fabs", value)?, ty),
         ("abs", Complex) => Value::new(
@@ -354,7 +358,7 @@ fn magnitude(integer: Expr) -> Result<Expr> {
 
 fn of_two(name: &str, first: Value, second: Value, result: ResultType) -> Result<Option<Value>> {
     if matches!(name, "cmplx" | "dcmplx") {
-        let part = result(Real, if name == "cmplx" { 4 } else { 8 })?;
+        let part = result(Real, (name == "dcmplx").then_some(8))?;
         return Ok(Some(Value::new(
             binary(BinaryOp::MakeComplex, first.to(part), second.to(part)),
             part.with(Complex),

@@ -5,39 +5,52 @@ mod arrays;
 mod assignments;
 mod atomic;
 mod bits;
+mod callees;
+mod calls;
+mod captures;
 mod characters;
 mod clauses;
 mod concurrent;
 mod constructors;
+mod designators;
 mod evaluate;
 mod expressions;
+mod frames;
 mod inquiries;
 mod intrinsics;
 mod jumps;
 mod masked;
 mod models;
 mod nests;
+mod objects;
 mod output;
+mod overlaps;
 mod privates;
 mod real_index;
+mod records;
 mod reductions;
+mod routines;
 mod statements;
 mod tables;
 mod transformations;
 mod values;
 mod variables;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use accc_directive::{Kind, Result};
-use accc_ir::{Block, Construct, ConstructKind, Label, Module, Notation, StmtKind, VarId, visit};
-use accc_source::{Report, SourceMap};
+use accc_ir::{
+    Block, Construct, ConstructKind, DataAction, Label, Module, Notation, StmtKind, VarId, visit,
+};
+use accc_source::{Report, SourceMap, Span};
 
+use crate::Kinds;
 use crate::outline::Outline;
 use crate::outline::liveness::Liveness;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Entity, EntityKey, ScopeId};
-use crate::splice::{HostVariable, Word};
+use crate::splice::Word;
+use crate::words::HostVariable;
 use values::Value;
 
 pub use intrinsics::is_intrinsic;
@@ -50,6 +63,23 @@ enum Jump {
     Cycle,
 }
 
+/// What the text being read belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reader {
+    /// A clause of a directive in host code.
+    Clause,
+    /// The body of a compute construct.
+    Region,
+    Routine,
+    Declaration,
+}
+
+impl Reader {
+    fn names_host(self) -> bool {
+        matches!(self, Self::Clause | Self::Region)
+    }
+}
+
 pub struct Builder<'a, 'r> {
     outline: &'a Outline<'a>,
     map: &'a SourceMap,
@@ -57,10 +87,29 @@ pub struct Builder<'a, 'r> {
     pub module: Module,
     /// How the host computes the word for each of its variables.
     pub words: HashMap<VarId, Word>,
-    /// The variables that the current construct uses, as it names them.
-    named: HashMap<VarId, HostVariable>,
-    variables: HashMap<EntityKey<'a>, VarId>,
-    entities: HashMap<VarId, Entity<'a>>,
+    kinds: Kinds,
+    reader: Reader,
+    /// The host's variables that the current construct uses, with the name and place of a use.
+    named: HashMap<VarId, (String, Span)>,
+    /// By their first name, their path, and whether they are pointers.
+    variables: HashMap<(EntityKey<'a>, String, bool), VarId>,
+    namings: HashMap<VarId, variables::Naming<'a>>,
+    selectors: HashMap<EntityKey<'a>, (values::Scalar, usize, bool)>,
+    lessons: overlaps::Lessons<'a>,
+    /// The scalars that a directive has put on the device, where they may have changed since.
+    mapped: HashSet<VarId>,
+    records: records::Records<'a>,
+    frames: Vec<frames::Frame<'a>>,
+    /// The variables of the frames.
+    bound: HashMap<EntityKey<'a>, objects::Object>,
+    routines: routines::Routines<'a>,
+    captures: captures::Captures,
+    overloads: HashMap<(ScopeId<'a>, String), Vec<Entity<'a>>>,
+    /// The procedures whose source device code holds.
+    pub called: Vec<ScopeId<'a>>,
+    /// The modules whose source was needed and is not at hand.
+    pub wanted: Vec<String>,
+    tables: HashMap<EntityKey<'a>, VarId>,
     parameters: HashMap<EntityKey<'a>, Value>,
     /// By the first statement of the construct that they belong to.
     labels: HashMap<(usize, Jump), Label>,
@@ -69,9 +118,7 @@ pub struct Builder<'a, 'r> {
     pending: Option<Block>,
     /// The indices of the `forall`, `do concurrent` and implied `do` loops around, innermost last.
     indices: Vec<(&'a str, Value)>,
-    /// The scope of the current construct.
-    construct_scope: ScopeId<'a>,
-    /// Where names are looked up: there, or where a declaration being read stands.
+    /// Where names are looked up: in the code being built, or where a declaration being read stands.
     scope: ScopeId<'a>,
     expression_depth: usize,
     block_depth: usize,
@@ -82,6 +129,7 @@ impl<'a, 'r> Builder<'a, 'r> {
         outline: &'a Outline<'a>,
         map: &'a SourceMap,
         scope: ScopeId<'a>,
+        kinds: Kinds,
         report: &'r mut Report,
     ) -> Self {
         Self {
@@ -92,13 +140,26 @@ impl<'a, 'r> Builder<'a, 'r> {
             words: HashMap::new(),
             named: HashMap::new(),
             variables: HashMap::new(),
-            entities: HashMap::new(),
+            kinds,
+            reader: Reader::Declaration,
+            namings: HashMap::new(),
+            selectors: HashMap::new(),
+            lessons: Default::default(),
+            mapped: HashSet::new(),
+            records: Default::default(),
+            frames: Vec::new(),
+            bound: HashMap::new(),
+            routines: Default::default(),
+            captures: Default::default(),
+            overloads: HashMap::new(),
+            called: Vec::new(),
+            wanted: Vec::new(),
+            tables: HashMap::new(),
             parameters: HashMap::new(),
             labels: HashMap::new(),
             destinations: HashMap::new(),
             pending: None,
             indices: Vec::new(),
-            construct_scope: scope,
             scope,
             expression_depth: 0,
             block_depth: 0,
@@ -111,21 +172,70 @@ impl<'a, 'r> Builder<'a, 'r> {
         region: &Region<'a>,
         liveness: &mut Liveness<'a>,
     ) -> HashMap<VarId, HostVariable> {
-        (self.scope, self.construct_scope) = (region.scope, region.scope);
-        match self.construct(region, liveness) {
-            Ok(construct) => self.module.constructs.push(construct),
-            Err(fault) => self.report.push(fault),
+        let built = self.settled_construct(region, liveness);
+        let built = built.map(|construct| self.module.constructs.push(construct));
+        built.unwrap_or_else(|fault| self.report.push(fault));
+        self.spellings(region.scope)
+    }
+
+    /// How the directive that has just been built can write each of its variables.
+    fn spellings(&mut self, scope: ScopeId<'a>) -> HashMap<VarId, HostVariable> {
+        let mut named: Vec<_> = self.named.drain().collect();
+        named.sort_by_key(|(variable, _)| *variable);
+        let spell = |(variable, (written, span)): (VarId, (String, Span))| {
+            let spelling = self.spelling(variable, &written, scope, span);
+            Some((
+                variable,
+                spelling.map_err(|fault| self.report.push(fault)).ok()?,
+            ))
+        };
+        named.into_iter().filter_map(spell).collect()
+    }
+
+    /// Builds the construct until what it took on trust holds.
+    fn settled_construct(
+        &mut self,
+        region: &Region<'a>,
+        liveness: &mut Liveness<'a>,
+    ) -> Result<Construct> {
+        self.lessons = overlaps::Lessons {
+            changing: self.mapped.clone(),
+            ..Default::default()
+        };
+        loop {
+            let reported = self.report.diagnostics.len();
+            let construct = self.construct(region, liveness)?;
+            let may_change = construct
+                .data
+                .iter()
+                .filter(|item| item.section.ranges.is_empty() && item.action != DataAction::CopyIn);
+            self.mapped.extend(may_change.map(|item| item.variable));
+            match &construct.kind {
+                ConstructKind::Compute(compute)
+                    if self.report.diagnostics.len() == reported && self.learn_from(compute)? =>
+                {
+                    self.named.clear()
+                }
+                _ => return Ok(construct),
+            }
         }
-        std::mem::take(&mut self.named)
+    }
+
+    /// The declaration of a variable that is all of one, under a name of its own.
+    fn entity_of(&self, variable: VarId) -> Option<&Entity<'a>> {
+        let naming = self.namings.get(&variable)?;
+        (!naming.is_part && naming.first.symbol.selector().is_none()).then_some(&naming.first)
     }
 
     fn construct(&mut self, region: &Region<'a>, liveness: &mut Liveness<'a>) -> Result<Construct> {
         let scopes = &self.outline.scopes;
         let function = scopes.all[scopes.unit(region.scope)].name;
+        (self.scope, self.reader) = (region.scope, Reader::Clause);
         let mut construct = region
             .directive
             .construct(function, &mut self.clauses(region.first))?;
         if let ConstructKind::Compute(compute) = &mut construct.kind {
+            self.reader = Reader::Region;
             compute.body = match region.directive.kind {
                 Kind::Combined(_) => self.directed_loop(region.directive, region.first)?,
                 _ => self.block(region.first + 1..region.last),
@@ -134,8 +244,7 @@ impl<'a, 'r> Builder<'a, 'r> {
             compute.enclosing_data.clone_from(&region.enclosing_data);
             compute.dead_after = assigned_variables(&compute.body);
             compute.dead_after.retain(|variable| {
-                self.entities
-                    .get(variable)
+                self.entity_of(*variable)
                     .is_some_and(|entity| liveness.is_dead_after(entity, region.last))
             });
         }
@@ -144,11 +253,24 @@ impl<'a, 'r> Builder<'a, 'r> {
 
     /// Runs `read` on a declaration that stands in `scope`.
     fn in_scope<T>(&mut self, scope: ScopeId<'a>, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.scope, scope);
-        let statement = (self.pending.take(), std::mem::take(&mut self.indices));
+        let outer = (
+            self.pending.take(),
+            std::mem::replace(&mut self.reader, Reader::Declaration),
+        );
+        let result = self.in_statement_of(scope, read);
+        (self.pending, self.reader) = outer;
+        result
+    }
+
+    /// Runs `read` on text that stands in `scope`, as a part of the statement being built.
+    fn in_statement_of<T>(&mut self, scope: ScopeId<'a>, read: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.outline.scopes.outside_type(scope);
+        let outer = (
+            std::mem::replace(&mut self.scope, scope),
+            std::mem::take(&mut self.indices),
+        );
         let result = read(self);
-        (self.pending, self.indices) = statement;
-        self.scope = outer;
+        (self.scope, self.indices) = outer;
         result
     }
 }

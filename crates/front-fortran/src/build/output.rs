@@ -43,6 +43,7 @@ impl Record {
                 let width = i128::from(i64::MIN >> (64 - 8 * ty.kind)).to_string().len();
                 self.add(&format!(" %{width}ld"), [value.to(Scalar::WIDE)]);
             }
+            Category::Derived { .. } => unreachable!("a record is refused before it is printed"),
             Category::Logical => {
                 let [yes, no] = [b'T', b'F'].map(|letter| Expr::int(letter, Type::I32, span));
                 self.add(" %c", [select(value.condition(), yes, no)]);
@@ -173,6 +174,12 @@ impl<'a> Builder<'a, '_> {
                     continue;
                 }
                 let array = self.array(&item)?;
+                if array.element.ty.record().is_some() {
+                    return Err(unsupported(
+                        item.span,
+                        "printing a whole variable of derived type",
+                    ));
+                }
                 if !array.levels.is_empty() || record.values.len() > MAX_VALUES {
                     self.emit(record.write(span), span)?;
                 }

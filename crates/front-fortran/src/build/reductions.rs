@@ -94,12 +94,12 @@ impl<'a> Builder<'a, '_> {
         if is_located && dim.is_none() {
             let position = self.locate(call, &source)?;
             let subscripts = subscripts_at(&position, &source.array.levels);
-            return self.vector(subscripts, call.result(Integer, 4)?, span);
+            return self.vector(subscripts, call.result(Integer, None)?, span);
         }
         self.computed(kept, |this| match is_located {
             true => Ok(Value::new(
                 this.locate(call, &source)?,
-                call.result(Integer, 4)?,
+                call.result(Integer, None)?,
             )),
             false => this.reduce(call, &source),
         })
@@ -167,7 +167,7 @@ impl<'a> Builder<'a, '_> {
             ("any", Logical) => (Or, 0, element.condition(), ty),
             ("parity", Logical) => (BitXor, 0, element.condition().convert(&ty.ir()), ty),
             ("count", Logical) => {
-                let ty = call.result(Integer, 4)?;
+                let ty = call.result(Integer, None)?;
                 (Add, 0, element.condition().convert(&ty.ir()), ty)
             }
             ("maxval" | "minval", Integer) => {

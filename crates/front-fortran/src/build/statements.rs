@@ -224,9 +224,13 @@ impl<'a> Builder<'a, '_> {
             Form::Do { control, .. } => self.do_loop(control, index),
             Form::Exit(name) => self.jump(index, *name, Jump::Exit),
             Form::Cycle(name) => self.jump(index, *name, Jump::Cycle),
-            Form::Continue => Ok(Vec::new()),
+            Form::Continue | Form::Specification => Ok(Vec::new()),
             Form::Directive(directive) => self.inner_directive(directive, index),
-            Form::Scoped { keyword, .. } => Err(in_region(span, &format!("`{keyword}`"))),
+            Form::Scoped { keyword, .. } => self.scoped(keyword, index),
+            Form::Return => self.return_statement(span),
+            Form::Other {
+                keyword: "call", ..
+            } => self.call_statement(text),
             Form::Other {
                 keyword: "where" | "forall",
                 ..
@@ -256,6 +260,9 @@ impl<'a> Builder<'a, '_> {
 
     fn inner_directive(&mut self, directive: &Directive, index: usize) -> Result<Block> {
         match directive.kind {
+            // Whatever a routine can reach is present.
+            Kind::Data if self.in_routine() && directive.only_asserts_presence() => Ok(Vec::new()),
+            Kind::Routine => Ok(Vec::new()),
             _ if directive.is_end => Err(unmatched_end(directive)),
             Kind::Loop => self.directed_loop(directive, index),
             Kind::Atomic => self.atomic(directive, index),

@@ -63,7 +63,7 @@ impl<'a> Builder<'a, '_> {
         span: Span,
     ) -> Result<(VarId, Scalar)> {
         let ty = self.declared_type(entity, span)?;
-        if let Some(&table) = self.variables.get(&entity.key()) {
+        if let Some(&table) = self.tables.get(&entity.key()) {
             return Ok((table, ty));
         }
         let (Some(dimensions), Some(value)) = (entity.symbol.dimensions, entity.symbol.value)
@@ -78,7 +78,7 @@ impl<'a> Builder<'a, '_> {
             .map_err(|fault| needed_by(fault, span))?;
         let table = self.table(entity.name, &elements, ty, span);
         self.module.variables[table].shape = shape;
-        self.variables.insert(entity.key(), table);
+        self.tables.insert(entity.key(), table);
         Ok((table, ty))
     }
 

@@ -6,12 +6,13 @@ use accc_directive::{Result, unsupported};
 use accc_ir::{BinaryOp, Callee, Expr, ExprKind, Precision, Span, Type, UnaryOp, library};
 use accc_source::Diagnostic;
 
+use crate::Kinds;
 use crate::outline::scopes::Category;
 
 /// The most nodes that an operand may have where it is to be written out more than once.
 const MAX_REPEATED_NODES: usize = 10_000;
 
-/// An intrinsic type of a kind that accc supports.
+/// A derived type, or an intrinsic one of a kind that accc supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scalar {
     pub category: Category,
@@ -64,16 +65,16 @@ impl Scalar {
             },
             Category::Real => Type::Float(precision),
             Category::Complex => Type::Complex(precision),
+            Category::Derived { record, .. } => Type::Record(record),
         }
     }
 
     pub fn bytes(self) -> u64 {
-        u64::from(self.kind)
-            * if self.category == Category::Complex {
-                2
-            } else {
-                1
-            }
+        match self.category {
+            Category::Derived { bytes, .. } => bytes,
+            Category::Complex => 2 * u64::from(self.kind),
+            _ => self.kind.into(),
+        }
     }
 
     /// The type in which an operation on the two is done.
@@ -89,6 +90,16 @@ impl Scalar {
                 category,
                 kind: self.kind.max(other.kind),
             },
+        }
+    }
+}
+
+impl Kinds {
+    pub(crate) fn default_type(self, category: Category) -> Scalar {
+        let is_real = matches!(category, Category::Real | Category::Complex);
+        Scalar {
+            category,
+            kind: if is_real { self.real } else { self.integer },
         }
     }
 }

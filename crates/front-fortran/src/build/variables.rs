@@ -1,4 +1,7 @@
-//! Makes IR variables of the host's: their types, and the shapes of arrays.
+//! Makes IR variables of the host's variables and of their components.
+//!
+//! A path such as `grid%u` is one variable, whose address and bounds the host works out at each
+//! directive. So it needs no parent on the device, and no descriptor is ever moved for it.
 
 use accc_directive::{Result, unsupported};
 use accc_ir::{BinaryOp, Dimension, Expr, Origin, Span, Type, VarId, Variable};
@@ -6,47 +9,78 @@ use accc_source::Diagnostic;
 
 use super::Builder;
 use super::characters::LETTER;
-use super::expressions::{needed_by, not_a_variable};
+use super::expressions::needed_by;
+use super::objects::Object;
 use super::values::{Scalar, binary, wide_constant};
-use crate::outline::scopes::{Entity, KindSpec, Symbol, TypeSpec};
-use crate::splice::{HostVariable, Query, Storage, Word};
+use crate::outline::scopes::{
+    Definition, Entity, EntityKey, KindSpec, Meaning, ScopeId, Symbol, TypeSpec,
+};
+use crate::splice::Word;
 use crate::syntax::expression;
 use crate::syntax::piece::Piece;
+use crate::words::{Delivery, Guard, HostVariable, Query};
 
-/// One dimension as it is declared.
-struct Bounds<'a> {
-    lower: Option<Piece<'a>>,
-    /// Empty where the shape is assumed or deferred, and `*` for an assumed size.
-    upper: Piece<'a>,
+/// One dimension as it is declared. Neither bound is there where the shape is deferred.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bounds<'a> {
+    pub lower: Option<Piece<'a>>,
+    /// `*` for an assumed size.
+    pub upper: Option<Piece<'a>>,
 }
 
-fn declared_bounds<'a>(symbol: &Symbol<'a>) -> Vec<Bounds<'a>> {
+pub fn declared_bounds<'a>(symbol: &Symbol<'a>) -> Vec<Bounds<'a>> {
     let dimensions = symbol.dimensions.iter().flat_map(|list| list.split(b','));
     dimensions
         .map(|mut upper| Bounds {
             lower: upper.until(b':').filter(|lower| !lower.is_empty()),
-            upper,
+            upper: (!upper.is_empty()).then_some(upper),
         })
         .collect()
 }
 
-/// What the splice needs to know of a variable, in a place where it is called `name`.
-pub fn host_variable(name: &str, symbol: &Symbol) -> HostVariable {
-    let bounds = declared_bounds(symbol);
-    let storage = match bounds.first() {
-        _ if symbol.is_allocatable => Storage::Allocatable,
-        Some(first) if first.upper.is_empty() => Storage::AssumedShape,
-        _ => Storage::Plain,
-    };
-    HostVariable {
-        name: name.to_owned(),
-        rank: bounds.len(),
-        storage,
+impl Symbol<'_> {
+    /// Whether it is reached through a pointer or a descriptor, which may be null.
+    pub fn is_deferred(&self) -> bool {
+        self.is_allocatable || self.is_pointer
+    }
+
+    /// Whether it is an array whose bounds come from a descriptor.
+    pub fn has_descriptor(&self) -> bool {
+        declared_bounds(self)
+            .first()
+            .is_some_and(|first| first.upper.is_none())
+    }
+
+    pub fn is_packed(&self) -> bool {
+        !self.has_descriptor() || self.is_allocatable || self.is_contiguous
     }
 }
 
-pub fn is_strided(symbol: &Symbol) -> bool {
-    host_variable("", symbol).storage == Storage::AssumedShape && !symbol.is_contiguous
+/// What the splice needs to know of a variable, in a place where it is called `name`.
+pub fn host_variable(name: &str, symbol: &Symbol) -> HostVariable {
+    let mut variable = HostVariable {
+        name: name.to_owned(),
+        ..HostVariable::default()
+    };
+    if symbol.is_optional {
+        variable.guards.push(Guard::Present);
+    }
+    reach(&mut variable, symbol);
+    variable
+}
+
+/// Makes the symbol the last part of the variable.
+pub fn reach(variable: &mut HostVariable, symbol: &Symbol) {
+    let path = variable.path.clone();
+    if symbol.is_deferred() {
+        variable.guards.push(if symbol.is_pointer {
+            Guard::Associated(path)
+        } else {
+            Guard::Allocated(path)
+        });
+    }
+    variable.rank = declared_bounds(symbol).len();
+    variable.may_have_strides = symbol.has_descriptor() && !symbol.is_allocatable;
 }
 
 /// How many elements an array has, unless its size is assumed.
@@ -57,136 +91,306 @@ pub fn element_count(shape: &[Dimension], span: Span) -> Option<Expr> {
     })
 }
 
+/// Where in the host's data something lies, whatever its subscripts and whatever `associate` calls it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Lineage<'a> {
+    pub root: EntityKey<'a>,
+    pub components: Vec<&'a str>,
+}
+
+/// A host variable or a part of one, as the host can write it.
+#[derive(Clone, Debug)]
+pub struct Naming<'a> {
+    /// What its text starts with.
+    pub first: Entity<'a>,
+    pub host: HostVariable,
+    pub lineage: Lineage<'a>,
+    pub ty: Scalar,
+    pub bounds: Vec<Bounds<'a>>,
+    pub length: Option<Piece<'a>>,
+    /// Where the bounds are written.
+    pub scope: ScopeId<'a>,
+    /// A lower bound that is not written is 1.
+    pub counts_from_one: bool,
+    pub is_packed: bool,
+    /// It is reached through a pointer, so any other name may reach it as well.
+    pub is_pointed_to: bool,
+    pub is_target: bool,
+    /// It is not a variable of its own, so it is never implicitly private.
+    pub is_part: bool,
+}
+
+impl Naming<'_> {
+    pub fn is_array(&self) -> bool {
+        !self.bounds.is_empty() || self.ty == LETTER
+    }
+}
+
 impl<'a> Builder<'a, '_> {
     pub(super) fn declared_type(&mut self, entity: &Entity<'a>, span: Span) -> Result<Scalar> {
         let name = entity.name;
-        let what = match self.outline.scopes.type_spec(entity) {
+        if let Some(Definition::Selector(selector)) = entity.symbol.definition {
+            return Ok(self.selected(entity, selector, span)?.0);
+        }
+        match self.outline.scopes.type_spec(entity) {
             Some(TypeSpec::Intrinsic(category, kind)) => {
-                let kind = match kind {
-                    KindSpec::Default => return Ok(Scalar::default_of(category)),
-                    KindSpec::Known(kind) => kind.into(),
-                    KindSpec::Written(text) => self
-                        .in_scope(entity.scope, |this| {
-                            this.constant(&expression::parse(text)?)
-                        })
-                        .map_err(|fault| needed_by(fault, span))?,
-                };
-                return Scalar::new(category, kind, span);
-            }
-            Some(TypeSpec::Character) if entity.symbol.is_parameter => {
-                return Err(unsupported(
+                let default = self.default_type(category).kind;
+                Scalar::new(
+                    category,
+                    self.kind(kind, default, entity.scope, span)?,
                     span,
-                    format!("this use of the character parameter `{name}`"),
-                ));
+                )
             }
-            Some(TypeSpec::Character) => return Ok(LETTER),
-            Some(TypeSpec::Derived(_) | TypeSpec::Polymorphic(_)) => "derived-type",
-            None => {
-                return Err(Diagnostic::error(
-                    "undeclared",
+            Some(TypeSpec::Character) if entity.symbol.is_parameter => Err(unsupported(
+                span,
+                format!("this use of the character parameter `{name}`"),
+            )),
+            Some(TypeSpec::Character) => Ok(LETTER),
+            Some(TypeSpec::Polymorphic(declared))
+                if declared == "*" || entity.symbol.dimensions.is_some() =>
+            {
+                Err(unsupported(
                     span,
-                    format!("`{name}` is not declared with a type"),
-                ));
+                    format!("the polymorphic variable `{name}`"),
+                ))
             }
-        };
-        Err(unsupported(span, format!("the {what} variable `{name}`")))
+            Some(TypeSpec::Derived(declared) | TypeSpec::Polymorphic(declared)) => {
+                let record = self.record_named(entity.scope, declared, span)?;
+                Ok(self.derived(record))
+            }
+            None => Err(Diagnostic::error(
+                "undeclared",
+                span,
+                format!("`{name}` is not declared with a type"),
+            )),
+        }
     }
 
-    /// The variable that the name stands for, and the type of its elements.
-    pub(super) fn variable(&mut self, name: &'a str, span: Span) -> Result<(VarId, Scalar)> {
-        let entity = self.entity(name, span)?;
-        let symbol = entity.symbol;
-        match symbol.dimensions.map(Piece::code) {
-            Some(_) if symbol.is_parameter => return self.array_parameter(&entity, span),
-            Some("..") => {
-                return Err(unsupported(
-                    span,
-                    format!("the assumed-rank array `{name}`"),
-                ));
-            }
-            None if symbol.is_parameter => return Err(not_a_variable(name, span)),
-            None if symbol.is_allocatable => {
-                return Err(unsupported(
-                    span,
-                    format!("the allocatable scalar `{name}`"),
-                ));
-            }
-            _ => {}
+    pub(super) fn kind(
+        &mut self,
+        kind: KindSpec<'a>,
+        default: u8,
+        scope: ScopeId<'a>,
+        span: Span,
+    ) -> Result<i128> {
+        match kind {
+            KindSpec::Default => Ok(default.into()),
+            KindSpec::Known(kind) => Ok(kind.into()),
+            KindSpec::Written(text) => self.declared_constant(text, scope, span),
         }
-        let ty = self.declared_type(&entity, span)?;
-        let variable = match self.variables.get(&entity.key()) {
-            Some(&variable) => variable,
-            None => self.new_variable(&entity, ty, span),
+    }
+
+    /// An integer constant in a declaration, which a use at `span` needs.
+    pub(super) fn declared_constant(
+        &mut self,
+        text: Piece<'a>,
+        scope: ScopeId<'a>,
+        span: Span,
+    ) -> Result<i128> {
+        self.in_scope(scope, |this| this.constant(&expression::parse(text)?))
+            .map_err(|fault| needed_by(fault, span))
+    }
+
+    pub(super) fn root_naming(
+        &mut self,
+        name: &'a str,
+        entity: Entity<'a>,
+        span: Span,
+    ) -> Result<Naming<'a>> {
+        self.check_not_enclosed(&entity, span)?;
+        let symbol = entity.symbol;
+        if symbol
+            .dimensions
+            .is_some_and(|dimensions| dimensions.code() == "..")
+        {
+            return Err(unsupported(
+                span,
+                format!("the assumed-rank array `{name}`"),
+            ));
+        }
+        let mut naming = Naming {
+            first: entity,
+            host: host_variable(name, &symbol),
+            lineage: Lineage {
+                root: entity.key(),
+                components: Vec::new(),
+            },
+            ty: self.declared_type(&entity, span)?,
+            bounds: declared_bounds(&symbol),
+            length: symbol.length,
+            scope: entity.scope,
+            counts_from_one: !symbol.is_deferred(),
+            is_packed: symbol.is_packed(),
+            is_pointed_to: symbol.is_pointer,
+            is_target: symbol.is_target,
+            is_part: symbol.is_deferred(),
         };
-        if self.scope == self.construct_scope {
+        if let Some(Definition::Selector(selector)) = symbol.definition {
+            self.associate(&mut naming, selector, span)?;
+        }
+        Ok(naming)
+    }
+
+    /// The type and rank of the selector of an `associate` name, and whether it is known to be packed.
+    fn selected(
+        &mut self,
+        name: &Entity<'a>,
+        selector: Piece<'a>,
+        span: Span,
+    ) -> Result<(Scalar, usize, bool)> {
+        if let Some(&known) = self.selectors.get(&name.key()) {
+            return Ok(known);
+        }
+        let outer = self.outline.scopes.all[name.scope]
+            .parent
+            .unwrap_or(name.scope);
+        let (_, actual) = self.in_scope(outer, |this| {
+            this.with_pending(|this| this.actual(&expression::parse(selector)?))
+        });
+        let actual = actual.map_err(|fault| needed_by(fault, span))?;
+        let known = (actual.ty(), actual.rank(), actual.is_packed());
+        self.selectors.insert(name.key(), known);
+        Ok(known)
+    }
+
+    /// An `associate` name in host code is a variable of its own, which overlaps its selector.
+    fn associate(
+        &mut self,
+        naming: &mut Naming<'a>,
+        selector: Piece<'a>,
+        span: Span,
+    ) -> Result<()> {
+        let (_, rank, is_packed) = self.selected(&naming.first, selector, span)?;
+        (naming.bounds, naming.counts_from_one) = (vec![Bounds::default(); rank], false);
+        (
+            naming.host.rank,
+            naming.host.may_have_strides,
+            naming.is_packed,
+        ) = (rank, rank > 0, is_packed);
+        let scopes = &self.outline.scopes;
+        let is_name = |mut part: Piece<'a>| {
+            let name = part.name()?;
+            part.group();
+            part.is_empty().then(|| name.code())
+        };
+        let names: Option<Vec<_>> = selector.split(b'%').into_iter().map(is_name).collect();
+        if let (Some([first, components @ ..]), Some(outer)) =
+            (names.as_deref(), scopes.all[naming.first.scope].parent)
+            && let Meaning::Declared(entity) = scopes.look_up(outer, first)
+            && entity.symbol.unsupported.is_none()
+        {
+            let mut whole = self.root_naming(first, entity, span)?;
+            for name in components {
+                let component = self.component_named(whole.ty, name, span)?.entity;
+                whole.is_pointed_to |= component.symbol.is_pointer;
+                whole.ty = self.declared_type(&component, span)?;
+            }
+            whole.lineage.components.extend(components);
+            naming.is_part = whole.is_part || selector.code() != *first;
+            (naming.lineage, naming.is_pointed_to, naming.is_target) =
+                (whole.lineage, whole.is_pointed_to, whole.is_target);
+        }
+        Ok(())
+    }
+
+    pub(super) fn host_object(&mut self, naming: Naming<'a>, span: Span) -> Result<Object> {
+        let is_array = naming.is_array();
+        // Two arrays never overlap in the IR, so one that may is reached through a pointer.
+        let is_pointer = match is_array {
+            true => naming.is_pointed_to || self.lessons.aliased.contains(&naming.lineage.root),
+            false => naming.first.symbol.is_pointer && naming.host.path.is_empty(),
+        };
+        let key = (naming.first.key(), naming.host.path.clone(), is_pointer);
+        let variable = match self.variables.get(&key) {
+            Some(&variable) => variable,
+            None => self.new_variable(&naming, is_pointer, span),
+        };
+        self.variables.insert(key, variable);
+        if self.reader.names_host() {
             self.named
                 .entry(variable)
-                .or_insert_with(|| host_variable(name, &symbol));
+                .or_insert((naming.host.name.clone(), span));
         }
-        Ok((variable, ty))
+        Ok(Object {
+            may_be_absent: !naming.host.guards.is_empty(),
+            ..self.whole(variable, naming.ty, naming.is_packed, span)
+        })
     }
 
-    fn new_variable(&mut self, entity: &Entity<'a>, ty: Scalar, span: Span) -> VarId {
-        let (name, symbol) = (entity.name, entity.symbol);
-        let is_array = symbol.dimensions.is_some() || ty == LETTER;
+    fn new_variable(&mut self, naming: &Naming<'a>, is_pointer: bool, span: Span) -> VarId {
+        let (symbol, element) = (naming.first.symbol, naming.ty.ir());
+        let is_array = naming.is_array();
+        let name = format!("{}{}", naming.first.name, naming.host.path);
         let variable = self.module.variables.add(Variable {
-            unaliased: is_array && !symbol.is_target,
-            read_only: symbol.is_read_only,
+            unaliased: is_array && !is_pointer && !naming.is_target,
+            read_only: symbol.is_read_only && !naming.is_pointed_to,
+            resident: naming.is_part && (!is_array || !naming.host.path.is_empty())
+                || symbol.residence.is_some(),
             ..Variable::new(
-                name,
-                ty.ir(),
-                Origin::Host(name.to_owned()),
-                symbol.span.unwrap_or(span),
+                &name,
+                element.clone(),
+                Origin::Host(name.clone()),
+                symbol
+                    .span
+                    .filter(|_| self.outline.is_own(naming.first.scope))
+                    .unwrap_or(span),
             )
         });
+        let mut naming = naming.clone();
+        naming.host.delivery = match &element {
+            _ if is_pointer => Delivery::Pointer,
+            Type::Record(_) => Delivery::Address,
+            _ if is_array || naming.host.guards.is_empty() => Delivery::Address,
+            _ => Delivery::AddressOrSpare,
+        };
         self.words
             .insert(variable, Word::Of(variable, Query::Address));
-        self.variables.insert(entity.key(), variable);
-        self.entities.insert(variable, *entity);
-        if is_array {
-            let shape = self.in_scope(entity.scope, |this| this.shape(variable, &symbol, ty));
-            let length =
-                element_count(&shape, span).and_then(|count| count.as_int()?.try_into().ok());
-            let array = &mut self.module.variables[variable];
-            (array.ty, array.shape) = (
-                Type::Array {
-                    element: ty.ir().into(),
-                    length,
-                },
-                shape,
-            );
+        let shape = self.in_scope(naming.scope, |this| this.shape(variable, &naming));
+        self.namings.insert(variable, naming);
+        let length = element_count(&shape, span).and_then(|count| count.as_int()?.try_into().ok());
+        let declared = &mut self.module.variables[variable];
+        declared.shape = shape;
+        if is_pointer {
+            declared.ty = element.pointer_to();
+        } else if is_array {
+            declared.ty = Type::Array {
+                element: element.into(),
+                length,
+            };
         }
         variable
     }
 
     /// A bound that is not constant is asked of the array, since the variables in its declaration
     /// may have changed.
-    fn shape(&mut self, array: VarId, symbol: &Symbol<'a>, ty: Scalar) -> Vec<Dimension> {
+    fn shape(&mut self, array: VarId, naming: &Naming<'a>) -> Vec<Dimension> {
         let span = self.module.variables[array].span;
-        let mut shape = Vec::from_iter((ty == LETTER).then(|| self.letters(array, symbol, span)));
-        for (index, bounds) in declared_bounds(symbol).into_iter().enumerate() {
-            let dimension = index + 1;
+        let mut shape =
+            Vec::from_iter((naming.ty == LETTER).then(|| self.letters(array, naming, span)));
+        for (dimension, bounds) in (1..).zip(&naming.bounds) {
             let lower = match bounds.lower {
                 Some(lower) => self.known_bound(lower),
-                None => (!symbol.is_allocatable).then_some(1),
+                None => naming.counts_from_one.then_some(1),
             };
+            let upper = bounds.upper.and_then(|upper| self.known_bound(upper));
             let extent = lower
-                .zip(self.known_bound(bounds.upper))
+                .zip(upper)
                 .map(|(lower, upper)| (upper - lower + 1).max(0));
             let mut known_or = |known: Option<i128>, query| match known {
                 Some(known) => Expr::int(known, Type::I64, span),
                 None => self.inquire(array, query, span),
             };
             let lower = known_or(lower, Query::Lower(dimension));
-            let extent =
-                (bounds.upper.code() != "*").then(|| known_or(extent, Query::Extent(dimension)));
+            let is_assumed = bounds.upper.is_some_and(|upper| upper.code() == "*");
+            let extent = (!is_assumed).then(|| known_or(extent, Query::Extent(dimension)));
+            let element_bytes = naming.ty.bytes();
             let stride = match element_count(&shape, span) {
-                Some(count) if !is_strided(symbol) => count,
+                Some(count) if naming.is_packed => count,
                 _ => self.inquire(
                     array,
                     Query::Stride {
                         dimension,
-                        element_bytes: ty.bytes(),
+                        element_bytes,
                     },
                     span,
                 ),
@@ -203,18 +407,19 @@ impl<'a> Builder<'a, '_> {
         shape
     }
 
-    /// The fastest dimension of a character variable.
-    fn letters(&mut self, array: VarId, symbol: &Symbol<'a>, span: Span) -> Dimension {
-        let known = match symbol.length {
-            Some(length) => self.known_bound(length),
-            None => symbol.ty.map(|_| 1),
+    /// The fastest dimension of a character variable. Only a declaration shows its length.
+    fn letters(&mut self, array: VarId, naming: &Naming<'a>, span: Span) -> Dimension {
+        let is_declared = naming.first.symbol.ty.is_some() || !naming.host.path.is_empty();
+        let known = naming
+            .length
+            .map_or(is_declared.then_some(1), |length| self.known_bound(length));
+        let extent = match known {
+            Some(known) => Expr::int(known.max(0), Type::I64, span),
+            None => self.inquire(array, Query::Length, span),
         };
         Dimension {
             lower: wide_constant(1, span),
-            extent: Some(match known {
-                Some(known) => Expr::int(known.max(0), Type::I64, span),
-                None => self.inquire(array, Query::Length, span),
-            }),
+            extent: Some(extent),
             stride: wide_constant(1, span),
         }
     }
@@ -223,20 +428,18 @@ impl<'a> Builder<'a, '_> {
         self.constant(&expression::parse(text).ok()?).ok()
     }
 
-    fn inquire(&mut self, array: VarId, query: Query, span: Span) -> Expr {
-        let (function, dimension) = match query {
-            Query::Address => ("loc", 0),
-            Query::Length => ("len", 0),
-            Query::Lower(dimension) => ("lbound", dimension),
-            Query::Extent(dimension) => ("size", dimension),
-            Query::Stride { dimension, .. } => ("stride", dimension),
+    pub(super) fn inquire(&mut self, subject: VarId, query: Query, span: Span) -> Expr {
+        let name = &self.module.variables[subject].name;
+        let text = match query {
+            Query::Address => format!("loc({name})"),
+            Query::Length => format!("len({name})"),
+            Query::Exists => format!("allocated({name})"),
+            Query::Present => format!("present({name})"),
+            Query::Lower(dimension) => format!("lbound({name},{dimension})"),
+            Query::Extent(dimension) => format!("size({name},{dimension})"),
+            Query::Stride { dimension, .. } => format!("stride({name},{dimension})"),
         };
-        let name = &self.module.variables[array].name;
-        let text = match dimension {
-            0 => format!("{function}({name})"),
-            _ => format!("{function}({name},{dimension})"),
-        };
-        self.host_value(text, Word::Of(array, query), span)
+        self.host_value(text, Word::Of(subject, query), span)
     }
 
     /// A new integer that the host computes at each directive which needs it.
@@ -248,5 +451,36 @@ impl<'a> Builder<'a, '_> {
         });
         self.words.insert(variable, word);
         self.module.place(variable, span)
+    }
+
+    /// How the directive in `scope` can write a variable that was `written` so, there or in a routine.
+    pub(super) fn spelling(
+        &self,
+        variable: VarId,
+        written: &str,
+        scope: ScopeId<'a>,
+        span: Span,
+    ) -> Result<HostVariable> {
+        let (scopes, naming) = (&self.outline.scopes, &self.namings[&variable]);
+        let (first, mut host) = (naming.first, naming.host.clone());
+        let means_it = |name: &&str| matches!(scopes.look_up(scope, name), Meaning::Declared(found) | Meaning::Undeclared(found) if found.key() == first.key());
+        if let Some(name) = [written, first.name].into_iter().find(means_it) {
+            host.name = name.to_owned();
+            return Ok(host);
+        }
+        // The module in which it was found may only pass it on, but is known to be at hand.
+        let module = &scopes.all[first.scope];
+        let is_inside = scopes.chain(scope).any(|outer| outer == first.scope);
+        if first.symbol.origin.is_some() && scopes.is_public(first.scope, first.name) && !is_inside
+        {
+            (host.name, host.module) = (first.name.to_owned(), Some(module.name.to_owned()));
+            return Ok(host);
+        }
+        let what = format!(
+            "a routine's use of `{}`, which this procedure cannot see,",
+            first.name
+        );
+        Err(unsupported(span, what)
+            .with_note("make it a public variable of a module, or pass it as an argument"))
     }
 }

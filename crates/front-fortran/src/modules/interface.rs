@@ -170,10 +170,19 @@ impl Writer<'_, '_> {
         match attributes.at(0).text() {
             "DERIVED" => {
                 let components = body.list(1);
-                let inherits = match attributes.at(6).text() {
+                let mut traits = match attributes.at(6).text() {
                     "0" => String::new(),
                     _ => format!(", inherits({})", component_name(components.at(0))),
                 };
+                if let [finalisers, bindings @ ..] = body.list(5).items() {
+                    traits.extend((!finalisers.items().is_empty()).then_some(", final"));
+                    traits.extend(
+                        bindings
+                            .iter()
+                            .any(|list| !list.items().is_empty())
+                            .then_some(", bound"),
+                    );
+                }
                 let components: String = components
                     .items()
                     .iter()
@@ -182,7 +191,7 @@ impl Writer<'_, '_> {
                 for (access, name) in all() {
                     _ = write!(
                         text,
-                        "type, {access}, {origin}{inherits} :: {name}\n{components}end type\n"
+                        "type, {access}, {origin}{traits} :: {name}\n{components}end type\n"
                     );
                 }
             }
@@ -197,7 +206,7 @@ impl Writer<'_, '_> {
                 if self.equivalenced.contains(number) {
                     head += ", equivalence";
                 }
-                let value = constant(body.list(4)).filter(|_| is_parameter);
+                let value = self.value(body.list(4)).filter(|_| is_parameter);
                 let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
                 for (access, name) in public {
                     _ = writeln!(text, "{head}, {access}, {origin} :: {name}{value}");
@@ -219,7 +228,41 @@ impl Writer<'_, '_> {
         let head = self.declaration(component.at(2), component.at(6), component.at(3));
         // Unlike a type's source, the file lists the component that holds a deferred length.
         let head = head.replace("character(:)", "character(1)");
-        format!("{head} :: {}\n", component_name(component))
+        let start = match component.at(8).at(0).text() {
+            "" | "NULL" => String::new(),
+            _ if component.at(6).has("PROC_POINTER") => String::new(),
+            _ => format!(
+                " = {}",
+                self.value(component.at(8))
+                    .unwrap_or(private_name("unknown"))
+            ),
+        };
+        format!("{head} :: {}{start}\n", component_name(component))
+    }
+
+    /// A constant of any type.
+    fn value(&self, node: &Node) -> Option<String> {
+        if node.at(0).text() != "STRUCTURE" {
+            return constant(node);
+        }
+        let ty = node.at(1).at(1).text();
+        let components = self.symbols.get(ty)?.body.list(1).items().iter();
+        let values = node.at(3).items().iter().map(|value| value.at(0));
+        let given = components
+            .zip(values)
+            .filter(|(_, value)| !matches!(value.at(0).text(), "" | "NULL"));
+        let given = given.map(|(component, value)| {
+            Some(format!(
+                "{}={}",
+                component_name(component),
+                self.value(value)?
+            ))
+        });
+        Some(format!(
+            "{}({})",
+            private_name(ty),
+            given.collect::<Option<Vec<_>>>()?.join(", ")
+        ))
     }
 
     /// A declaration's type and attributes.

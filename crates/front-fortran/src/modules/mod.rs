@@ -8,11 +8,11 @@ mod interface;
 pub mod summary;
 mod tree;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use accc_source::{Report, SourceMap};
 
-use crate::outline::scopes::{ScopeKind, Source};
+use crate::outline::scopes::{ScopeId, ScopeKind, Source};
 use crate::outline::{Lines, Outline};
 use crate::syntax::lines::{self, Line};
 use crate::{Form, Kinds};
@@ -37,7 +37,7 @@ pub struct Imports<'f> {
     sources: Vec<Line>,
     /// The hash of each module file that was looked for, if it could be read.
     used: BTreeMap<String, Option<u64>>,
-    pub summaries: HashMap<String, Option<Summary>>,
+    summaries: HashMap<String, Option<Summary>>,
     /// The summaries whose source has been asked for.
     opened: HashSet<String>,
 }
@@ -137,6 +137,27 @@ impl<'f> Imports<'f> {
         let mut lines = lines::normalise(text, Form::Free).unwrap_or_default();
         lines.iter_mut().for_each(|line| line.shift(offset));
         lines
+    }
+
+    /// The stamps of those procedures that belong to other files.
+    pub fn stamps<'a>(&self, outline: &Outline<'a>, procedures: &[ScopeId<'a>]) -> Vec<String> {
+        let scopes = &outline.scopes;
+        let modules: HashMap<_, _> = scopes
+            .sources
+            .iter()
+            .map(|(name, &id)| (id, name))
+            .collect();
+        let stamp = |&procedure: &ScopeId<'a>| {
+            let scope = Some(&scopes.all[procedure]).filter(|_| !outline.is_own(procedure))?;
+            self.summaries
+                .get(*modules.get(&scope.parent?)?)?
+                .as_ref()?
+                .stamps
+                .get(scope.name)
+                .cloned()
+        };
+        let stamps: BTreeSet<_> = procedures.iter().filter_map(stamp).collect();
+        stamps.into_iter().collect()
     }
 
     /// The file's own modules and submodules.

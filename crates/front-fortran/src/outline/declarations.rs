@@ -205,6 +205,9 @@ pub fn specification<'a>(scopes: &mut Scopes<'a>, id: ScopeId<'a>, mut text: Pie
     let Some(keyword) = text.any_keyword(OTHERS) else {
         return false;
     };
+    if keyword == "data" {
+        scope.initialised.extend(text.names());
+    }
     match keyword {
         "use" => use_statement(scopes, id, text),
         "implicit" => implicit(scope, text),
@@ -337,7 +340,11 @@ fn apply<'a>(symbol: &mut Symbol<'a>, (attribute, argument): Attribute<'a>) {
         "allocatable" => symbol.is_allocatable = true,
         "contiguous" => symbol.is_contiguous = true,
         "dimension" => symbol.dimensions = argument.or(symbol.dimensions),
-        "intent" => symbol.is_read_only = argument.is_some_and(|intent| intent.code() == "in"),
+        "intent" => {
+            let intent = argument.map(Piece::code);
+            (symbol.is_read_only, symbol.is_written_first) =
+                (intent == Some("in"), intent == Some("out"));
+        }
         "intrinsic" => symbol.is_intrinsic = true,
         "parameter" => symbol.is_parameter = true,
         "save" | "static" => symbol.is_saved = true,
@@ -352,14 +359,8 @@ fn apply<'a>(symbol: &mut Symbol<'a>, (attribute, argument): Attribute<'a>) {
         "copyin" => symbol.residence = Some(Residence::CopyIn),
         "equivalence" => symbol.unsupported = Some("equivalenced variable"),
         "external" | "procedure" => symbol.unsupported = Some("procedure"),
-        "optional" => {
-            symbol.is_optional = true;
-            symbol.unsupported = Some("optional argument")
-        }
-        "pointer" => {
-            symbol.is_pointer = true;
-            symbol.unsupported.get_or_insert("pointer");
-        }
+        "optional" => symbol.is_optional = true,
+        "pointer" => symbol.is_pointer = true,
         _ => {}
     }
 }

@@ -58,7 +58,10 @@ impl<'a> Walk<'a> {
             specifics.extend(text.names());
         } else if let Some((name, body)) = declarations::procedure_heading(text) {
             specifics.push(name.code());
-            let body = self.open_unit(body);
+            let body = self.open_unit(Scope {
+                is_interface: true,
+                ..body
+            });
             self.outline.scopes.all[scope].define(name, "procedure", Definition::Interface(body));
         }
         if let Some(generic) = generic {
@@ -112,6 +115,8 @@ impl<'a> Walk<'a> {
                     definition.members.push(base.code());
                     definition.declare(base).ty = Some(TypeSpec::Derived(base.code()));
                 }
+                ("bound", _) => definition.has_unlisted_bindings = true,
+                ("final", _) => definition.has_finaliser = true,
                 ("inherits", Some(component)) => definition.extends = Some(component.code()),
                 _ => {}
             }
@@ -219,6 +224,7 @@ impl<'a> Walk<'a> {
         match interface {
             Some(interface) => Scope {
                 parent: None,
+                is_interface: false,
                 ..interface.clone()
             },
             None => Scope {
@@ -261,6 +267,7 @@ impl<'a> Walk<'a> {
 
 /// A statement after a type's `contains`.
 fn bindings<'a>(scope: &mut Scope<'a>, mut text: Piece<'a>) {
+    scope.has_finaliser |= text.keyword("final");
     let keyword = text.any_keyword(&["procedure", "generic"]);
     text.group();
     let attributes = declarations::attributes(&mut text);

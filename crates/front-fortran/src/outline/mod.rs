@@ -3,6 +3,7 @@
 //! gfortran has judged the program valid, so nothing here refuses host code. What is not
 //! understood becomes a statement that may read every name in it.
 
+mod changes;
 mod declarations;
 pub mod definitions;
 pub mod flow;

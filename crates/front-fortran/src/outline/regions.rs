@@ -60,7 +60,10 @@ impl<'a> Outline<'a> {
         while let Some(statement) = self.statements.get(next) {
             let first = next;
             next += 1;
-            let Some(directive) = statement.directive() else {
+            let Some(directive) = statement
+                .directive()
+                .filter(|it| !self.is_for_routines(it, first))
+            else {
                 continue;
             };
             if directive.is_end {
@@ -91,6 +94,20 @@ impl<'a> Outline<'a> {
         match open_data.pop() {
             Some(open) => Err(missing_end(regions[open].directive)),
             None => Ok(regions),
+        }
+    }
+
+    /// Whether the directive at `index` matters only to the device's copy of a procedure.
+    fn is_for_routines(&self, directive: &Directive, index: usize) -> bool {
+        let unit = self.statements[index]
+            .scope
+            .map(|scope| self.scopes.unit(scope));
+        match directive.kind {
+            Kind::Routine => true,
+            Kind::Loop | Kind::Atomic => {
+                unit.is_some_and(|unit| self.scopes.routine_level(unit).is_some())
+            }
+            _ => false,
         }
     }
 
@@ -150,11 +167,10 @@ impl<'a> Outline<'a> {
                 }
                 Ok(self.with_combined_end(end, directive))
             }
-            Kind::Routine => Err(unsupported(span, "`routine` in Fortran")),
             Kind::Atomic => Err(unsupported(span, "`atomic` outside a compute construct")),
             Kind::Loop => Err(misplaced(
                 span,
-                "`loop` must be inside a `parallel`, `kernels` or `serial` construct",
+                "`loop` must be inside a `parallel`, `kernels` or `serial` construct, or a `routine`",
             )),
             _ => Ok(first),
         }

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use accc_ir::{Arena, Id, RoutineLevel};
+use accc_ir::{Arena, Id, RecordId, RoutineLevel};
 use accc_source::Span;
 
 use super::libraries::Library;
@@ -42,6 +42,12 @@ pub struct Scope<'a> {
     /// A function's result variable.
     pub result: Option<&'a str>,
     pub is_elemental: bool,
+    pub is_interface: bool,
+    /// A type from a module file, which does not list its type-bound procedures here.
+    pub has_unlisted_bindings: bool,
+    pub has_finaliser: bool,
+    /// The names in its `data` statements.
+    pub initialised: HashSet<&'a str>,
     /// A procedure with `bind(c)`, or whose body may stand in a submodule.
     pub has_other_symbol: bool,
     pub routine: Option<RoutineLevel>,
@@ -75,6 +81,10 @@ pub enum Category {
     Logical,
     /// One letter.
     Character,
+    Derived {
+        record: RecordId,
+        bytes: u64,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -148,6 +158,8 @@ pub struct Symbol<'a> {
     pub is_contiguous: bool,
     pub is_target: bool,
     pub is_read_only: bool,
+    /// `intent(out)`.
+    pub is_written_first: bool,
     pub is_intrinsic: bool,
     pub is_saved: bool,
     /// A dummy argument, a result or in a common block: other procedures see its value.
@@ -158,6 +170,15 @@ pub struct Symbol<'a> {
     pub origin: Option<(&'a str, &'a str)>,
     /// What it is, where it cannot serve as a variable: "coarray", "procedure".
     pub unsupported: Option<&'static str>,
+}
+
+impl<'a> Symbol<'a> {
+    pub fn selector(&self) -> Option<Piece<'a>> {
+        match self.definition {
+            Some(Definition::Selector(selector)) => Some(selector),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -285,6 +306,44 @@ impl<'a> Scopes<'a> {
             scope: id,
             name,
             symbol,
+        })
+    }
+
+    /// Where the names in a type's definition are looked up.
+    pub fn outside_type(&self, scope: ScopeId<'a>) -> ScopeId<'a> {
+        let outside = self
+            .chain(scope)
+            .find(|&outer| self.all[outer].kind != ScopeKind::Type);
+        outside.unwrap_or(scope)
+    }
+
+    /// What a `routine(name)` that the scope can see says.
+    pub fn named_level(&self, scope: ScopeId<'a>, name: &str) -> Option<RoutineLevel> {
+        let lists = self
+            .chain(scope)
+            .map(|outer| &self.all[outer].named_routines);
+        lists
+            .chain([&self.named_routines])
+            .find_map(|list| list.get(name).copied())
+    }
+
+    pub fn routine_level(&self, procedure: ScopeId<'a>) -> Option<RoutineLevel> {
+        let scope =
+            Some(&self.all[procedure]).filter(|scope| scope.kind == ScopeKind::Procedure)?;
+        scope
+            .routine
+            .or_else(|| self.named_level(procedure, scope.name))
+    }
+
+    /// The body that a submodule gives to an interface of `module`.
+    pub fn separate_body(&self, module: ScopeId<'a>, name: &str) -> Option<ScopeId<'a>> {
+        let mut inside = self
+            .sources
+            .values()
+            .filter(|&&source| self.chain(source).any(|outer| outer == module));
+        inside.find_map(|&source| match self.own(source, name)?.symbol.definition? {
+            Definition::Procedure(body) => Some(body),
+            _ => None,
         })
     }
 

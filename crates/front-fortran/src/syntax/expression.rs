@@ -34,6 +34,10 @@ pub enum Kind<'a> {
     Complex(Box<[Expression<'a>; 2]>),
     /// A name, with the subscripts or actual arguments that follow it.
     Reference(&'a str, Option<Vec<Argument<'a>>>),
+    /// A designator with a `%` in it, whose parts are read apart.
+    Component(Piece<'a>),
+    /// A unary operator of the program's own.
+    Defined(&'a str, Box<Expression<'a>>),
     Negate(Box<Expression<'a>>),
     Not(Box<Expression<'a>>),
     Binary(&'a str, Box<[Expression<'a>; 2]>),
@@ -160,6 +164,8 @@ impl<'a> Reader<'a> {
                 name_or_constant(piece)
             }
             "concatenation_expression" => Kind::Binary("//", self.pair(node, depth)?),
+            "derived_type_member_expression" => Kind::Component(piece),
+            "call_expression" if { piece }.until(b'%').is_some() => Kind::Component(piece),
             "call_expression" => self.reference(node, depth)?,
             "parenthesized_expression" => return self.child(node, 0, depth),
             "math_expression" | "unary_expression" => return self.arithmetic(node, depth),
@@ -180,13 +186,9 @@ impl<'a> Reader<'a> {
 
     fn refuse(&self, node: Node) -> Diagnostic {
         let piece = self.piece(node);
-        let what = match node.kind() {
-            "derived_type_member_expression" => "the component",
-            _ => "the expression",
-        };
         unsupported(
             piece.span(),
-            format!("{what} `{}`", String::from_utf8_lossy(piece.text())),
+            format!("the expression `{}`", String::from_utf8_lossy(piece.text())),
         )
     }
 
@@ -239,25 +241,29 @@ impl<'a> Reader<'a> {
                     let children: Vec<_> = node.children(&mut node.walk()).collect();
                     pending.extend(children.into_iter().rev());
                 }
-                "user_defined_operator" => {
-                    let operator = self.piece(node);
-                    return Err(unsupported(
-                        operator.span(),
-                        format!("the operator `{}`", operator.code()),
-                    ));
-                }
                 _ => parts.push(node),
             }
         }
         let depth = depth + parts.iter().filter(|part| !part.is_named()).count();
         let mut terms = Vec::new();
         for part in parts {
-            terms.push(match part.is_named() {
+            let is_operand = part.is_named() && part.kind() != "user_defined_operator";
+            // The grammar may have put a whole comparison under a unary operator that binds more tightly.
+            let is_unary = |terms: &[Term]| matches!(terms, [Term::Operator(last)] | [.., Term::Operator(_), Term::Operator(last)] if last.code().starts_with('.'));
+            if is_unary(&terms)
+                && matches!(part.kind(), "logical_expression" | "relational_expression")
+            {
+                return Err(unsupported(
+                    self.piece(chain).span(),
+                    "this operator of the program's own without parentheses",
+                ));
+            }
+            terms.push(match is_operand {
                 true => Term::Operand(self.expression(part, depth)?),
                 false => Term::Operator(self.piece(part)),
             });
         }
-        sum(&mut terms.into_iter().peekable()).ok_or_else(|| self.unreadable())
+        defined(&mut terms.into_iter().peekable()).ok_or_else(|| self.unreadable())
     }
 }
 
@@ -275,6 +281,15 @@ fn join<'a>(left: Expression<'a>, operator: Piece<'a>, right: Expression<'a>) ->
         span: left.span.to(right.span),
         kind: Kind::Binary(operator.code(), Box::new([left, right])),
     }
+}
+
+/// defined = sum { .name. sum }
+fn defined<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
+    let mut left = sum(terms)?;
+    while let Some(Term::Operator(operator)) = terms.next() {
+        left = join(left, operator, sum(terms)?);
+    }
+    Some(left)
 }
 
 /// sum = product { (+ | -) product }
@@ -295,9 +310,21 @@ fn product<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
     Some(left)
 }
 
-/// factor = (+ | -) factor | operand [ ** factor ]
+/// factor = (+ | -) factor | [ .name. ] operand [ ** factor ]
 fn factor<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
-    match terms.next()? {
+    let mut term = terms.next()?;
+    if let Term::Operator(name) = term
+        && name.code().starts_with('.')
+    {
+        let Term::Operand(operand) = terms.next()? else {
+            return None;
+        };
+        term = Term::Operand(Expression {
+            span: name.span().to(operand.span),
+            kind: Kind::Defined(name.code(), Box::new(operand)),
+        });
+    }
+    match term {
         Term::Operator(sign) if sign.code() == "+" => factor(terms),
         Term::Operator(sign) => {
             let operand = factor(terms)?;
@@ -328,6 +355,8 @@ mod tests {
             Kind::Reference(name, None) => (*name).to_owned(),
             Kind::Reference(name, Some(arguments)) => format!("{name}#{}", arguments.len()),
             Kind::Substring(whole, _) => format!("{}#", show(whole)),
+            Kind::Component(text) => text.code().to_owned(),
+            Kind::Defined(operator, operand) => format!("({operator}{})", show(operand)),
             Kind::Negate(operand) => format!("(-{})", show(operand)),
             Kind::Not(operand) => format!("(!{})", show(operand)),
             Kind::Binary(operator, sides) => {
@@ -343,6 +372,10 @@ mod tests {
             ("-a**2 + b", "((-(a ** 2)) + b)"),
             ("a / -b * c", "((a / (-b)) * c)"),
             ("a ** -b * c", "((a ** (-b)) * c)"),
+            ("a + b .x. .y. c * d", "((a + b) .x. ((.y.c) * d))"),
+            ("a .x. b > c", "(a .x. (b > c))"),
+            ("a > b .x. c", "((a > b) .x. c)"),
+            ("-m%c(i)%x(j) * s%t", "((-m%c(i)%x(j)) * s%t)"),
             ("a - b - c * d", "((a - b) - (c * d))"),
             (
                 "1.eq.n.and..not.x<1.d-3",

@@ -1,0 +1,132 @@
+//! The host's variables that routines use.
+//!
+//! Each becomes a further argument, all the way out to the compute construct. There it is a
+//! variable like any other, so the usual rules put it on the device.
+
+use std::collections::{BTreeMap, HashMap};
+
+use accc_ir::rename::rewrite_everywhere;
+use accc_ir::{Callee, Expr, ExprKind, FunctionId, Module, Origin, Span, Type, VarId};
+
+use super::overlaps::changed_variables;
+
+#[derive(Default)]
+pub struct Captures {
+    /// For each function, in the order of its arguments: a variable, and whether it may change.
+    known: HashMap<FunctionId, Vec<(VarId, bool)>>,
+    /// Functions whose bodies still name the host's variables.
+    open: Vec<FunctionId>,
+}
+
+fn callee(expr: &Expr) -> Option<FunctionId> {
+    match expr.kind {
+        ExprKind::Call {
+            callee: Callee::Function(function),
+            ..
+        } => Some(function),
+        _ => None,
+    }
+}
+
+pub fn argument(module: &Module, (variable, may_change): (VarId, bool), span: Span) -> Expr {
+    let place = module.place(variable, span);
+    if may_change || place.ty.is_aggregate() {
+        place.address()
+    } else {
+        place
+    }
+}
+
+impl Captures {
+    pub fn of(&self, function: FunctionId) -> &[(VarId, bool)] {
+        self.known.get(&function).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn opened(&mut self, function: FunctionId) {
+        self.open.push(function);
+    }
+
+    /// Finishes the open functions together, since they may call each other.
+    pub fn close(&mut self, module: &mut Module) {
+        let open = std::mem::take(&mut self.open);
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for &function in &open {
+                let found = self.find(module, function);
+                has_grown |= found != self.of(function);
+                self.known.insert(function, found);
+            }
+        }
+        open.into_iter()
+            .for_each(|function| self.pass_in(module, function));
+    }
+
+    fn find(&self, module: &Module, function: FunctionId) -> Vec<(VarId, bool)> {
+        let mut body = module.functions[function].body.clone().unwrap_or_default();
+        let (changed, mut found) = (changed_variables(&body), BTreeMap::new());
+        let mut note = |expr: &mut Expr| {
+            let own = expr.as_variable().filter(|&id| {
+                matches!(
+                    module.variables[id].origin,
+                    Origin::Host(_) | Origin::HostValue(_)
+                )
+            });
+            let inner = callee(expr).map_or(&[][..], |inner| self.of(inner));
+            for (variable, may_change) in own
+                .map(|id| (id, changed.contains(&id)))
+                .iter()
+                .chain(inner)
+            {
+                *found.entry(*variable).or_default() |=
+                    *may_change && !module.variables[*variable].ty.is_aggregate();
+            }
+        };
+        rewrite_everywhere(&mut body, &mut note);
+        found.into_iter().collect()
+    }
+
+    fn pass_in(&self, module: &mut Module, function: FunctionId) {
+        let span = module.functions[function].span;
+        let mut body = module.functions[function].body.take().unwrap_or_default();
+        rewrite_everywhere(&mut body, &mut |expr| {
+            let further = callee(expr).map_or(&[][..], |inner| self.of(inner));
+            if let ExprKind::Call { arguments, .. } = &mut expr.kind {
+                arguments.extend(
+                    further
+                        .iter()
+                        .map(|&capture| argument(module, capture, expr.span)),
+                );
+            }
+        });
+        let mut parameters = HashMap::new();
+        for &capture in self.of(function) {
+            let (name, ty) = (
+                module.variables[capture.0].name.clone(),
+                argument(module, capture, span).ty,
+            );
+            let parameter = module.new_local(name, ty, span);
+            module.functions[function].parameters.push(parameter);
+            parameters.insert(capture.0, module.place(parameter, span));
+        }
+        let mut replace = |expr: &mut Expr| {
+            let is_array = |place: &Expr| matches!(place.ty, Type::Array { .. });
+            let (variable, span) = match &expr.kind {
+                ExprKind::AddressOf(place) if is_array(place) => (place.as_variable(), expr.span),
+                _ => (expr.as_variable().filter(|_| !is_array(expr)), expr.span),
+            };
+            if let Some(parameter) = variable.and_then(|variable| parameters.get(&variable)) {
+                let parameter = Expr {
+                    span,
+                    ..parameter.clone()
+                };
+                *expr = if parameter.ty == expr.ty {
+                    parameter
+                } else {
+                    parameter.element(Vec::new())
+                };
+            }
+        };
+        rewrite_everywhere(&mut body, &mut replace);
+        module.functions[function].body = Some(body);
+    }
+}

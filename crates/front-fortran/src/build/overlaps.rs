@@ -1,0 +1,133 @@
+//! Checks what the building of a compute construct took on trust, so that it can be built again.
+//!
+//! Each path that the host follows becomes a variable of its own. That is sound only if its
+//! subscripts do not change, and if the construct reaches the same memory by no other variable.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{Block, Compute, ExprKind, StmtKind, VarId, visit};
+
+use super::Builder;
+use super::variables::Lineage;
+use crate::outline::scopes::EntityKey;
+
+#[derive(Default)]
+pub struct Lessons<'a> {
+    /// The scalars in subscripts that the host evaluates.
+    pub trusted: Vec<VarId>,
+    /// Scalars whose value on the device may not be the host's.
+    pub changing: HashSet<VarId>,
+    /// Device code finds the components of these in the device's copy.
+    pub opened: HashSet<Lineage<'a>>,
+    /// The arrays in these may be one and the same.
+    pub aliased: HashSet<EntityKey<'a>>,
+}
+
+/// The variables that the block assigns, or lends to a callee.
+pub fn changed_variables(body: &Block) -> HashSet<VarId> {
+    let mut changed = HashSet::new();
+    visit::statements(body, &mut |statement| match &statement.kind {
+        StmtKind::Assign { place, .. } => changed.extend(place.as_variable()),
+        StmtKind::Atomic(atomic) => changed.extend(atomic.target.as_variable()),
+        StmtKind::Loop(counted) => _ = changed.insert(counted.index),
+        _ => {}
+    });
+    visit::expressions(body, &mut |expr| match &expr.kind {
+        ExprKind::AddressOf(place) if !place.ty.is_aggregate() => {
+            changed.extend(place.as_variable())
+        }
+        _ => {}
+    });
+    changed
+}
+
+impl<'a> Builder<'a, '_> {
+    /// Says whether the construct must be built again.
+    pub(super) fn learn_from(&mut self, compute: &Compute) -> Result<bool> {
+        let mut private: Vec<_> = compute.private.iter().collect();
+        visit::statements(&compute.body, &mut |statement| {
+            if let StmtKind::Loop(counted) = &statement.kind {
+                private.extend(
+                    counted
+                        .directive
+                        .iter()
+                        .flat_map(|directive| &directive.private),
+                );
+            }
+        });
+        let mut used: BTreeMap<_, _> = private
+            .iter()
+            .map(|private| (private.variable, private.span))
+            .collect();
+        let mut changed = changed_variables(&compute.body);
+        changed.extend(used.keys());
+        visit::expressions(&compute.body, &mut |expr| {
+            used.extend(expr.as_variable().map(|variable| (variable, expr.span)))
+        });
+
+        let lessons = &mut self.lessons;
+        let has_trusted_wrongly = lessons
+            .trusted
+            .drain(..)
+            .any(|variable| changed.contains(&variable));
+        lessons.changing.extend(&changed);
+        if has_trusted_wrongly {
+            return Ok(true);
+        }
+        let mut families: HashMap<_, Vec<_>> = HashMap::new();
+        for (variable, span) in used {
+            if let Some(naming) = self.namings.get(&variable) {
+                families
+                    .entry(naming.lineage.root)
+                    .or_default()
+                    .push((variable, naming, span));
+            }
+        }
+        let (mut has_learnt, mut clashes) = (false, Vec::new());
+        for family in families.values() {
+            for ((outer, whole, _), (inner, part, span)) in family
+                .iter()
+                .flat_map(|one| family.iter().map(move |other| (one, other)))
+            {
+                let (root, variables) = (
+                    whole.lineage.root,
+                    [outer, inner].map(|id| &self.module.variables[*id]),
+                );
+                if outer == inner
+                    || !part
+                        .lineage
+                        .components
+                        .starts_with(&whole.lineage.components)
+                {
+                    continue;
+                }
+                has_learnt |= if whole.lineage != part.lineage {
+                    lessons.opened.insert(whole.lineage.clone())
+                } else if variables.iter().all(|variable| variable.ty.is_pointer()) {
+                    continue;
+                } else if whole.is_array() && part.is_array() {
+                    lessons.aliased.insert(root)
+                } else if changed.contains(outer) || variables[0].ty.is_aggregate() {
+                    lessons.opened.insert(Lineage {
+                        root,
+                        components: Vec::new(),
+                    })
+                } else {
+                    continue;
+                };
+                clashes.push((*span, variables.map(|variable| &variable.name)));
+            }
+        }
+        match clashes
+            .into_iter()
+            .min_by_key(|(span, names)| (span.start, *names))
+        {
+            Some((span, [outer, inner])) if !has_learnt => Err(unsupported(
+                span,
+                format!("using both `{inner}` and `{outer}`, which may overlap, in one construct"),
+            )),
+            _ => Ok(has_learnt),
+        }
+    }
+}

@@ -1,0 +1,570 @@
+//! Derived types, laid out as gfortran does: like C's structs, with a parent type first.
+
+use std::collections::HashMap;
+
+use accc_directive::{Result, unsupported};
+use accc_ir::BinaryOp::{Add, Divide, Max, Multiply, Subtract};
+use accc_ir::{Dimension, Expr, ExprKind, Field, Record, RecordId, Span, Stmt, Type};
+
+use super::Builder;
+use super::expressions::needed_by;
+use super::objects::{Object, null, packed};
+use super::values::{Scalar, Value, binary, wide_constant, wrong_type};
+use super::variables::{declared_bounds, element_count};
+use crate::outline::scopes::{Category, Definition, Entity, EntityKey, Meaning, ScopeId, TypeSpec};
+use crate::syntax::expression::{self, Argument, MAX_DEPTH, too_deep};
+
+/// The fields of a descriptor before its dimensions, each of which has a stride and two bounds.
+const DESCRIPTOR_HEAD: [&str; 5] = ["base", "offset", "element_bytes", "type", "span"];
+const SPAN_FIELD: usize = 4;
+
+#[derive(Default)]
+pub struct Records<'a> {
+    by_name: HashMap<EntityKey<'a>, RecordId>,
+    /// The type's name and its scope.
+    pub types: HashMap<RecordId, (Entity<'a>, ScopeId<'a>)>,
+    /// Whether each type that has been asked for could be laid out.
+    layouts: HashMap<RecordId, Result<()>>,
+    descriptors: HashMap<(Type, usize), RecordId>,
+}
+
+pub struct Component<'a> {
+    pub entity: Entity<'a>,
+    /// The fields that lead to it, through any parent types.
+    fields: Vec<usize>,
+}
+
+impl Scalar {
+    pub fn record(self) -> Option<RecordId> {
+        match self.category {
+            Category::Derived { record, .. } => Some(record),
+            _ => None,
+        }
+    }
+}
+
+fn integers(bytes: i128, count: i128) -> Type {
+    let element = Type::Int {
+        bytes: bytes as u8,
+        signed: true,
+    };
+    Type::Array {
+        element: element.into(),
+        length: Some(count as u64),
+    }
+}
+
+impl<'a> Builder<'a, '_> {
+    /// The record for a type's name in a declaration. It has no fields until it is laid out.
+    pub(super) fn record_named(
+        &mut self,
+        scope: ScopeId<'a>,
+        name: &'a str,
+        span: Span,
+    ) -> Result<RecordId> {
+        let scopes = &self.outline.scopes;
+        // A component may have the name of its type.
+        let scope = scopes.outside_type(scope);
+        let (entity, definition) = match scopes.look_up(scope, name) {
+            Meaning::Declared(entity)
+                if let Some(Definition::Type(definition)) = entity.symbol.definition =>
+            {
+                (entity, definition)
+            }
+            _ => {
+                return Err(unsupported(
+                    span,
+                    format!("the type `{name}`, whose definition accc cannot see,"),
+                ));
+            }
+        };
+        let record = *self.records.by_name.entry(entity.key()).or_insert_with(|| {
+            let name = entity
+                .symbol
+                .origin
+                .map_or(entity.name, |(_, name)| name)
+                .to_owned();
+            self.module.records.add(Record {
+                name,
+                is_union: false,
+                fields: Vec::new(),
+                bytes: 0,
+                alignment: 1,
+            })
+        });
+        self.records
+            .types
+            .entry(record)
+            .or_insert((entity, definition));
+        Ok(record)
+    }
+
+    /// The type of a value of the record. Its components can be named even if it has no layout.
+    pub(super) fn derived(&mut self, record: RecordId) -> Scalar {
+        _ = self.lay_out(record, Span::default());
+        let bytes = self.module.records[record].bytes;
+        Scalar {
+            category: Category::Derived { record, bytes },
+            kind: 0,
+        }
+    }
+
+    /// Fails if the type is a derived one whose size and offsets are not known.
+    pub(super) fn check_layout(&mut self, ty: Scalar, span: Span) -> Result<()> {
+        ty.record()
+            .map_or(Ok(()), |record| self.lay_out(record, span))
+    }
+
+    fn lay_out(&mut self, record: RecordId, span: Span) -> Result<()> {
+        if !self.records.layouts.contains_key(&record) {
+            if self.expression_depth > MAX_DEPTH {
+                return Err(too_deep(span));
+            }
+            self.records.layouts.insert(
+                record,
+                Err(unsupported(span, "a type that contains itself")),
+            );
+            self.expression_depth += 1;
+            let fields = self.fields(self.records.types[&record].1);
+            self.expression_depth -= 1;
+            let outcome = fields.map(|fields| self.place_fields(record, fields));
+            self.records.layouts.insert(record, outcome);
+        }
+        self.records.layouts[&record]
+            .clone()
+            .map_err(|fault| needed_by(fault, span))
+    }
+
+    fn fields(&mut self, scope: ScopeId<'a>) -> Result<Vec<(String, Type)>> {
+        let (mut fields, mut lengths) = (Vec::new(), Vec::new());
+        for component in self.components(scope) {
+            let span = component.symbol.span.unwrap_or_default();
+            if let Some(reason) = self.outline.scopes.all[scope].hidden {
+                return Err(unsupported(span, reason));
+            }
+            fields.push((
+                component.name.to_owned(),
+                self.field_type(&component, span)?,
+            ));
+            if component
+                .symbol
+                .length
+                .is_some_and(|length| length.code() == ":")
+            {
+                lengths.push((format!("{}_length", component.name), Type::I64));
+            }
+        }
+        Ok([fields, lengths].concat())
+    }
+
+    fn components(&self, scope: ScopeId<'a>) -> Vec<Entity<'a>> {
+        let scopes = &self.outline.scopes;
+        let members = scopes.all[scope].members.iter();
+        members.filter_map(|name| scopes.own(scope, name)).collect()
+    }
+
+    fn place_fields(&mut self, record: RecordId, fields: Vec<(String, Type)>) {
+        let (mut placed, mut end, mut widest) = (Vec::new(), 0_u64, 1);
+        for (name, ty) in fields {
+            let alignment = ty.alignment(&self.module.records);
+            let offset = end.next_multiple_of(alignment);
+            end = offset + ty.bytes(&self.module.records).unwrap_or(0);
+            widest = widest.max(alignment);
+            placed.push(Field { name, ty, offset });
+        }
+        let record = &mut self.module.records[record];
+        (record.fields, record.bytes, record.alignment) =
+            (placed, end.next_multiple_of(widest), widest);
+    }
+
+    fn field_type(&mut self, component: &Entity<'a>, span: Span) -> Result<Type> {
+        let (symbol, spec) = (component.symbol, self.outline.scopes.type_spec(component));
+        let rank = declared_bounds(&symbol).len();
+        match (symbol.unsupported, spec) {
+            (Some("procedure"), _) => return Ok(Type::I64),
+            (Some(what), _) => {
+                return Err(unsupported(
+                    span,
+                    format!("the {what} `{}`", component.name),
+                ));
+            }
+            // The object, its dynamic type and, if that may be any, a character length.
+            (_, Some(TypeSpec::Polymorphic(declared))) => {
+                let object = if rank == 0 {
+                    1
+                } else {
+                    DESCRIPTOR_HEAD.len() + 3 * rank
+                };
+                return Ok(integers(
+                    8,
+                    object as i128 + if declared == "*" { 2 } else { 1 },
+                ));
+            }
+            _ if !symbol.is_deferred() => {}
+            (_, spec) => {
+                let target = match spec {
+                    Some(TypeSpec::Derived(name)) => self
+                        .record_named(component.scope, name, span)
+                        .map(Type::Record),
+                    _ => self.declared_type(component, span).map(Scalar::ir),
+                };
+                return Ok(self.descriptor(target.unwrap_or(Type::Void).pointer_to(), rank));
+            }
+        }
+        let (element, each) = match spec {
+            Some(TypeSpec::Character) => {
+                let length = symbol
+                    .length
+                    .map(|length| self.declared_constant(length, component.scope, span));
+                (
+                    Type::Int {
+                        bytes: 1,
+                        signed: true,
+                    },
+                    Some(length.unwrap_or(Ok(1))?.max(0)),
+                )
+            }
+            Some(TypeSpec::Derived("c_ptr" | "c_funptr")) => (Type::I64, None),
+            Some(TypeSpec::Intrinsic(category, kind))
+                if self.kind(kind, 4, component.scope, span)? > 8 =>
+            {
+                (
+                    Type::Int {
+                        bytes: 16,
+                        signed: true,
+                    },
+                    Some(if category == Category::Complex { 2 } else { 1 }),
+                )
+            }
+            _ => {
+                let ty = self.declared_type(component, span)?;
+                self.check_layout(ty, span)?;
+                (ty.ir(), None)
+            }
+        };
+        if rank == 0 && each.is_none() {
+            return Ok(element);
+        }
+        let count = element_count(&self.fixed_shape(component, span)?, span)
+            .and_then(|count| count.as_int());
+        let length =
+            count.and_then(|count| u32::try_from(count.checked_mul(each.unwrap_or(1))?).ok());
+        let length = length.ok_or_else(|| unsupported(span, "a component of this size"))?;
+        Ok(Type::Array {
+            element: element.into(),
+            length: Some(length.into()),
+        })
+    }
+
+    /// What a pointer or an allocatable component is stored as.
+    fn descriptor(&mut self, base: Type, rank: usize) -> Type {
+        let key = (base.clone(), rank);
+        if rank == 0 {
+            return base;
+        } else if let Some(&record) = self.records.descriptors.get(&key) {
+            return Type::Record(record);
+        }
+        let dimensions = (1..=rank)
+            .flat_map(|number| ["stride", "lower", "upper"].map(|part| format!("{part}{number}")));
+        let names = DESCRIPTOR_HEAD
+            .map(str::to_owned)
+            .into_iter()
+            .chain(dimensions);
+        let fields = names
+            .zip(std::iter::once(base).chain(std::iter::repeat(Type::I64)))
+            .collect();
+        let name = "descriptor".to_owned();
+        let record = self.module.records.add(Record {
+            name,
+            is_union: false,
+            fields: Vec::new(),
+            bytes: 0,
+            alignment: 1,
+        });
+        self.place_fields(record, fields);
+        self.records.descriptors.insert(key, record);
+        Type::Record(record)
+    }
+
+    fn fixed_shape(&mut self, component: &Entity<'a>, span: Span) -> Result<Vec<Dimension>> {
+        let mut bounds = Vec::new();
+        for declared in declared_bounds(&component.symbol) {
+            let [lower, upper] = [declared.lower, declared.upper].map(|bound| {
+                bound.map_or(Ok(1), |bound| {
+                    self.declared_constant(bound, component.scope, span)
+                })
+            });
+            let (lower, upper) = (lower?, upper?);
+            let [lower, extent] =
+                [lower, (upper - lower + 1).max(0)].map(|value| Expr::int(value, Type::I64, span));
+            bounds.push((lower, Some(extent)));
+        }
+        Ok(packed(bounds, &wide_constant(1, span)))
+    }
+
+    /// The type that this one extends.
+    pub(super) fn parent_type(&mut self, ty: Scalar, span: Span) -> Option<Scalar> {
+        let (scopes, scope) = (&self.outline.scopes, self.records.types[&ty.record()?].1);
+        self.declared_type(&scopes.own(scope, scopes.all[scope].extends?)?, span)
+            .ok()
+    }
+
+    pub(super) fn find_component(
+        &mut self,
+        mut ty: Scalar,
+        name: &str,
+        span: Span,
+    ) -> Option<Component<'a>> {
+        let (scopes, mut fields) = (&self.outline.scopes, Vec::new());
+        while fields.len() < MAX_DEPTH {
+            let scope = self.records.types[&ty.record()?].1;
+            if let Some(field) = scopes.all[scope]
+                .members
+                .iter()
+                .position(|member| *member == name)
+            {
+                fields.push(field);
+                return Some(Component {
+                    entity: scopes.own(scope, name)?,
+                    fields,
+                });
+            }
+            ty = self.parent_type(ty, span)?;
+            fields.push(0);
+        }
+        None
+    }
+
+    pub(super) fn component_named(
+        &mut self,
+        ty: Scalar,
+        name: &str,
+        span: Span,
+    ) -> Result<Component<'a>> {
+        let component = self.find_component(ty, name, span);
+        let component = component
+            .ok_or_else(|| wrong_type(span, format!("accc knows of no component `{name}` here")))?;
+        match component.entity.symbol.unsupported {
+            Some(what) => Err(unsupported(span, format!("the {what} component `{name}`"))),
+            None => Ok(component),
+        }
+    }
+
+    pub(super) fn field(&self, record: Expr, field: usize) -> Expr {
+        let Type::Record(id) = record.ty else {
+            unreachable!("only a record has fields")
+        };
+        let (ty, span) = (
+            self.module.records[id].fields[field].ty.clone(),
+            record.span,
+        );
+        Expr::new(
+            ExprKind::Member {
+                record: Box::new(record),
+                field,
+            },
+            ty,
+            span,
+        )
+    }
+
+    /// What the parent holds for the component: its value, a pointer or a descriptor.
+    pub(super) fn stored_component(
+        &mut self,
+        parent: Value,
+        component: &Component<'a>,
+    ) -> Result<Expr> {
+        self.check_layout(parent.ty, parent.expr.span)?;
+        Ok(component
+            .fields
+            .iter()
+            .fold(parent.expr, |record, &field| self.field(record, field)))
+    }
+
+    /// The component, as device code finds it in its parent.
+    pub(super) fn component_in(
+        &mut self,
+        parent: Value,
+        component: &Component<'a>,
+        span: Span,
+    ) -> Result<Object> {
+        let (entity, symbol) = (&component.entity, component.entity.symbol);
+        if matches!(symbol.ty, Some(TypeSpec::Polymorphic(_))) {
+            return Err(unsupported(
+                span,
+                format!("the polymorphic component `{}`", entity.name),
+            ));
+        }
+        let ty = self.declared_type(entity, span)?;
+        self.check_device_type(ty, entity.name, span)?;
+        let stored = self.stored_component(parent.repeatable(8)?, component)?;
+        let object = match (symbol.is_deferred(), declared_bounds(&symbol).len()) {
+            (false, 0) => Object::scalar(stored, ty),
+            (false, _) => {
+                Object::array(stored.address(), ty, self.fixed_shape(entity, span)?, true)
+            }
+            (true, 0) => Object::array(stored, ty, Vec::new(), true),
+            (true, rank) => {
+                let part = |field| self.field(stored.clone(), field);
+                let dimension = |index| {
+                    let [mut stride, lower, upper] =
+                        [0, 1, 2].map(|at| part(DESCRIPTOR_HEAD.len() + 3 * index + at));
+                    if !symbol.is_packed() {
+                        let bytes = binary(Multiply, stride, part(SPAN_FIELD));
+                        stride =
+                            binary(Divide, bytes, Expr::int(ty.bytes().max(1), Type::I64, span));
+                    } else if index == 0 {
+                        stride = wide_constant(1, span);
+                    }
+                    let count = binary(
+                        Add,
+                        binary(Subtract, upper, lower.clone()),
+                        wide_constant(1, span),
+                    );
+                    Dimension {
+                        lower,
+                        extent: Some(binary(Max, count, wide_constant(0, span))),
+                        stride,
+                    }
+                };
+                Object::array(
+                    part(0),
+                    ty,
+                    (0..rank).rev().map(dimension).collect(),
+                    symbol.is_packed(),
+                )
+            }
+        };
+        Ok(Object {
+            may_be_absent: symbol.is_deferred(),
+            ..object
+        })
+    }
+
+    /// Whether an assignment of the type would have to allocate or finalise.
+    pub(super) fn has_allocatable_parts(&mut self, ty: Scalar, span: Span) -> bool {
+        let Some(scope) = ty.record().map(|record| self.records.types[&record].1) else {
+            return false;
+        };
+        self.outline.scopes.all[scope].has_finaliser
+            || self.components(scope).iter().any(|component| {
+                component.symbol.is_allocatable
+                    || !component.symbol.is_pointer
+                        && self
+                            .declared_type(component, span)
+                            .is_ok_and(|inner| self.has_allocatable_parts(inner, span))
+            })
+    }
+
+    /// Gives each element of a new object the values that its type's components start with.
+    pub(super) fn initialise(&mut self, object: &Object, span: Span) -> Result<()> {
+        let Some(record) = object.ty.record() else {
+            return Ok(());
+        };
+        if self.has_allocatable_parts(object.ty, span) {
+            return Err(unsupported(
+                span,
+                "a new variable with allocatable components or a finaliser",
+            ));
+        }
+        let all = self.array_along(&[], span, |this, axes| {
+            this.element(object.clone(), "", None, axes, span)
+        })?;
+        let body = self.completed(|this| {
+            for component in this.components(this.records.types[&record].1) {
+                let (symbol, found) = (component.symbol, this.find_component(object.ty, component.name, span));
+                let has_parts = matches!(symbol.ty, Some(TypeSpec::Derived(name)) if !matches!(name, "c_ptr" | "c_funptr"));
+                let Some(found) = found.filter(|_| symbol.value.is_some() || symbol.is_pointer || has_parts) else {
+                    continue;
+                };
+                let part = this.component_in(all.element.clone(), &found, span)?;
+                match symbol.value {
+                    _ if symbol.is_pointer => this.emit(vec![Stmt::assign(part.base.clone(), null(part.base.ty, span))], span)?,
+                    Some(value) => this.in_statement_of(component.scope, |this| this.fill(part, &expression::parse(value)?, span))?,
+                    None => this.initialise(&part, span)?,
+                }
+            }
+            Ok(Vec::new())
+        });
+        let body = body.map_err(|fault| needed_by(fault, span))?;
+        let nest = if body.is_empty() {
+            body
+        } else {
+            self.nest(&all.steps(), body)
+        };
+        self.emit(nest, span)
+    }
+
+    /// Assigns to an object that the value cannot read.
+    pub(super) fn fill(
+        &mut self,
+        object: Object,
+        value: &expression::Expression<'a>,
+        span: Span,
+    ) -> Result<()> {
+        let ty = object.ty;
+        let all = self.array_along(&[], span, |this, axes| {
+            this.element(object, "", None, axes, span)
+        })?;
+        let value = self.array_along(&all.levels, span, |this, axes| this.value(value, axes))?;
+        let store = Stmt::assign(all.element.expr, value.element.clone().to(ty));
+        let nest = self.nest(&value.steps(), vec![store]);
+        self.emit(nest, span)
+    }
+
+    /// The components that a structure constructor takes, with those of parent types first.
+    fn constructed(&mut self, ty: Scalar, span: Span) -> Vec<&'a str> {
+        let inherited = self
+            .parent_type(ty, span)
+            .map(|parent| self.constructed(parent, span));
+        let scope = ty
+            .record()
+            .map(|record| &self.outline.scopes.all[self.records.types[&record].1]);
+        let own = scope
+            .into_iter()
+            .flat_map(|scope| &scope.members)
+            .skip(usize::from(inherited.is_some()));
+        inherited
+            .unwrap_or_default()
+            .into_iter()
+            .chain(own.copied())
+            .collect()
+    }
+
+    /// `point(x, y=2)`.
+    pub(super) fn structure(
+        &mut self,
+        name: &'a str,
+        arguments: &[Argument<'a>],
+        span: Span,
+    ) -> Result<Value> {
+        let record = self.record_named(self.scope, name, span)?;
+        let ty = self.derived(record);
+        self.check_layout(ty, span)?;
+        let variable =
+            self.module
+                .new_local(self.module.records[record].name.clone(), ty.ir(), span);
+        self.emit(vec![Stmt::declare(variable, span)], span)?;
+        let whole = Value::new(self.module.place(variable, span), ty);
+        self.initialise(&Object::scalar(whole.expr.clone(), ty), span)?;
+        let names = self.constructed(ty, span);
+        for (position, argument) in arguments.iter().enumerate() {
+            let (name, value) = match (argument, names.get(position)) {
+                (Argument::Keyword(name, value), _) | (Argument::Value(value), Some(name)) => {
+                    (*name, value)
+                }
+                _ => return Err(wrong_type(span, "this does not fit the type's components")),
+            };
+            let component = self.component_named(ty, name, span)?;
+            if component.entity.symbol.is_pointer {
+                return Err(unsupported(
+                    value.span,
+                    "a pointer in a structure constructor",
+                ));
+            }
+            let part = self.component_in(whole.clone(), &component, span)?;
+            self.fill(part, value, span)?;
+        }
+        Ok(whole)
+    }
+}

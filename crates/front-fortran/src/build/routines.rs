@@ -1,0 +1,528 @@
+//! Procedures as device functions.
+//!
+//! Each file builds its own copy of every procedure whose source it can see, and passes arguments
+//! as suits device code. An external procedure of another file keeps gfortran's convention.
+
+use std::collections::HashMap;
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{
+    Block, Callee, Dimension, Expr, ExprKind, Function, FunctionId, RoutineLevel, Span, Stmt,
+    StmtKind, Type, VarId, visit,
+};
+use accc_source::Diagnostic;
+
+use super::objects::Object;
+use super::values::{Scalar, wide_constant};
+use super::variables::declared_bounds;
+use super::{Builder, Reader};
+use crate::outline::scopes::{Definition, Entity, EntityKey, ScopeId, ScopeKind, Symbol};
+
+/// The longest chain of calls whose procedures are built inside each other.
+const MAX_CALL_DEPTH: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// A scalar that the procedure cannot change.
+    Value,
+    Address,
+    /// An explicit-shape or assumed-size array: its address, and the distance between its elements.
+    Sequence,
+    /// The same with no gaps, so its address alone.
+    Packed,
+    /// Its address, and each dimension's extent and stride, and lower bound if it is deferred.
+    Described,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dummy<'a> {
+    pub entity: Entity<'a>,
+    pub ty: Scalar,
+    pub rank: usize,
+    pub passing: Passing,
+    pub may_change: bool,
+}
+
+#[derive(Default)]
+pub struct Routines<'a> {
+    built: HashMap<ScopeId<'a>, Result<FunctionId>>,
+    signatures: HashMap<(ScopeId<'a>, bool), Vec<Dummy<'a>>>,
+    externals: HashMap<String, FunctionId>,
+    /// The dummy arguments of the procedures being built, with their parameters.
+    dummies: HashMap<EntityKey<'a>, (Dummy<'a>, Vec<VarId>)>,
+    /// The procedures being built, innermost last.
+    open: Vec<ScopeId<'a>>,
+}
+
+pub fn call(function: FunctionId, arguments: Vec<Expr>, result: Type, span: Span) -> Expr {
+    Expr::new(
+        ExprKind::Call {
+            callee: Callee::Function(function),
+            arguments,
+        },
+        result,
+        span,
+    )
+}
+
+impl<'a> Builder<'a, '_> {
+    pub(super) fn in_routine(&self) -> bool {
+        !self.routines.open.is_empty()
+    }
+
+    /// The dummy arguments of a procedure or an interface body. `is_external` keeps gfortran's convention.
+    pub(super) fn dummies(
+        &mut self,
+        procedure: ScopeId<'a>,
+        is_external: bool,
+        span: Span,
+    ) -> Result<Vec<Dummy<'a>>> {
+        if let Some(known) = self.routines.signatures.get(&(procedure, is_external)) {
+            return Ok(known.clone());
+        }
+        let scopes = &self.outline.scopes;
+        let may_call_external =
+            scopes
+                .chain(procedure)
+                .map(|scope| &scopes.all[scope])
+                .any(|scope| {
+                    let is_interface = |symbol: &Symbol| {
+                        matches!(symbol.definition, Some(Definition::Interface(_)))
+                    };
+                    !scope.named_routines.is_empty() || scope.symbols.values().any(is_interface)
+                });
+        let dummy = |name: &&'a str| {
+            let entity = scopes
+                .own(procedure, name)
+                .ok_or_else(|| unsupported(span, "an alternate return"))?;
+            let symbol = entity.symbol;
+            let what = match symbol.dimensions.map(|dimensions| dimensions.code()) {
+                Some("..") => Some("assumed-rank array"),
+                _ if symbol.is_optional && symbol.is_deferred() => {
+                    Some("optional allocatable or pointer")
+                }
+                _ if is_external && (symbol.has_descriptor() || symbol.is_deferred()) => {
+                    Some("assumed-shape, allocatable or pointer")
+                }
+                _ if is_external && symbol.is_value && symbol.is_optional => Some("optional value"),
+                _ => symbol.unsupported,
+            };
+            if let Some(what) = what {
+                let procedure = scopes.all[procedure].name;
+                return Err(unsupported(
+                    span,
+                    format!("the {what} argument `{name}` of `{procedure}`"),
+                ));
+            }
+            let (ty, rank) = (
+                self.declared_type(&entity, span)?,
+                declared_bounds(&symbol).len(),
+            );
+            self.check_device_type(ty, name, span)?;
+            let may_change = !symbol.is_value
+                && (symbol.is_pointer
+                    || !symbol.is_read_only && (is_external || self.outline.may_define(&entity)));
+            let needs_address = is_external
+                || may_change
+                || symbol.is_deferred()
+                || symbol.is_target
+                || ty.record().is_some();
+            let passing = match rank {
+                0 if !symbol.is_optional && (symbol.is_value || !needs_address) => Passing::Value,
+                0 => Passing::Address,
+                _ if symbol.has_descriptor() => Passing::Described,
+                _ if is_external || may_call_external => Passing::Packed,
+                _ => Passing::Sequence,
+            };
+            Ok(Dummy {
+                entity,
+                ty,
+                rank,
+                passing,
+                may_change,
+            })
+        };
+        let dummies: Vec<_> = scopes.all[procedure]
+            .members
+            .iter()
+            .map(dummy)
+            .collect::<Result<_>>()?;
+        self.routines
+            .signatures
+            .insert((procedure, is_external), dummies.clone());
+        Ok(dummies)
+    }
+
+    fn result_variable(&self, procedure: ScopeId<'a>) -> Option<Entity<'a>> {
+        let scopes = &self.outline.scopes;
+        scopes.own(procedure, scopes.all[procedure].result?)
+    }
+
+    /// None for a subroutine.
+    pub(super) fn result_type(
+        &mut self,
+        procedure: ScopeId<'a>,
+        span: Span,
+    ) -> Result<Option<Scalar>> {
+        let Some(result) = self.result_variable(procedure) else {
+            return Ok(None);
+        };
+        if result.symbol.dimensions.is_some() || result.symbol.is_deferred() {
+            let name = self.outline.scopes.all[procedure].name;
+            return Err(unsupported(
+                span,
+                format!("the function `{name}`, which gives an array or a pointer,"),
+            ));
+        }
+        let ty = self.declared_type(&result, span)?;
+        self.check_device_type(ty, result.name, span)
+            .map(|()| Some(ty))
+    }
+
+    /// The function for a procedure whose source is at hand, which a call at `span` needs.
+    pub(super) fn routine(&mut self, procedure: ScopeId<'a>, span: Span) -> Result<FunctionId> {
+        if let Some(built) = self.routines.built.get(&procedure) {
+            return built.clone();
+        }
+        if self.routines.open.len() >= MAX_CALL_DEPTH {
+            let message =
+                format!("calls in device code are nested more than {MAX_CALL_DEPTH} deep here");
+            return Err(Diagnostic::error("too-complex", span, message));
+        }
+        let (outline, reported) = (self.outline, self.report.diagnostics.len());
+        let (dummies, result) = (
+            self.dummies(procedure, false, span)?,
+            self.result_type(procedure, span)?,
+        );
+        let (scope, level) = (
+            &outline.scopes.all[procedure],
+            outline.scopes.routine_level(procedure),
+        );
+        let heading = outline.statements[scope.statements.start].text.span();
+        let mut parameters = Vec::new();
+        for dummy in dummies {
+            let own = self.parameters_for(&dummy, heading);
+            parameters.extend(&own);
+            self.routines
+                .dummies
+                .insert(dummy.entity.key(), (dummy, own));
+        }
+        let function = self.module.functions.add(Function {
+            name: scope.name.to_owned(),
+            symbol: scope.name.to_owned(),
+            span: heading,
+            parameters,
+            result: result.map_or(Type::Void, Scalar::ir),
+            body: Some(Vec::new()),
+            level,
+            exported: false,
+        });
+        self.routines.built.insert(procedure, Ok(function));
+        let body = self.routine_body(procedure, heading);
+        let body = body.unwrap_or_else(|fault| {
+            self.report.push(fault);
+            Vec::new()
+        });
+        self.module.functions[function].body = Some(body);
+        self.captures.opened(function);
+        if !self.in_routine() {
+            self.captures.close(&mut self.module);
+        }
+        if level.is_none() || !outline.is_own(procedure) {
+            for fault in &mut self.report.diagnostics[reported..] {
+                fault
+                    .labels
+                    .push((span, format!("device code calls `{}` here", scope.name)));
+            }
+        }
+        Ok(function)
+    }
+
+    fn parameters_for(&mut self, dummy: &Dummy<'a>, span: Span) -> Vec<VarId> {
+        let name = dummy.entity.name;
+        let first = if dummy.passing == Passing::Value {
+            dummy.ty.ir()
+        } else {
+            dummy.ty.ir().pointer_to()
+        };
+        let others = match dummy.passing {
+            Passing::Value | Passing::Address | Passing::Packed => Vec::new(),
+            Passing::Sequence => vec!["unit"],
+            Passing::Described => ["lower", "extent", "stride"].repeat(dummy.rank),
+        };
+        let mut parameters = vec![self.module.new_local(name, first, span)];
+        parameters.extend(others.iter().map(|part| {
+            self.module
+                .new_local(format!("{name}_{part}"), Type::I64, span)
+        }));
+        parameters
+    }
+
+    fn routine_body(&mut self, procedure: ScopeId<'a>, heading: Span) -> Result<Block> {
+        let scope = &self.outline.scopes.all[procedure];
+        if scope.has_unknown_flow {
+            return Err(unsupported(
+                heading,
+                format!("`entry` or `assign` in `{}`", scope.name),
+            ));
+        }
+        self.routines.open.push(procedure);
+        // A procedure inside another that runs on the device shares that one's variables.
+        let outer = (
+            std::mem::take(&mut self.frames),
+            std::mem::replace(&mut self.reader, Reader::Routine),
+        );
+        let depths = (
+            std::mem::take(&mut self.block_depth),
+            std::mem::take(&mut self.indices),
+        );
+        let body = self.in_frame(procedure, |this| {
+            this.completed(|this| {
+                for name in &scope.members {
+                    let dummy = this.outline.scopes.own(procedure, name);
+                    if dummy.is_some_and(|dummy| dummy.symbol.is_written_first) {
+                        this.object(name, heading)?;
+                    }
+                }
+                let mut body = this.executed(scope.statements.start + 1..scope.body_end);
+                body.extend(this.return_statement(heading)?);
+                Ok(body)
+            })
+        });
+        ((self.frames, self.reader), (self.block_depth, self.indices)) = (outer, depths);
+        self.routines.open.pop();
+        body
+    }
+
+    /// `return`, which is in a routine if it has passed the check of jumps out of constructs.
+    pub(super) fn return_statement(&mut self, span: Span) -> Result<Block> {
+        let result = self
+            .routines
+            .open
+            .last()
+            .and_then(|&procedure| self.result_variable(procedure));
+        let value = result
+            .map(|result| self.local(&result, span))
+            .transpose()?
+            .flatten();
+        Ok(vec![Stmt::new(
+            StmtKind::Return(value.map(|value| value.place())),
+            span,
+        )])
+    }
+
+    /// The entity as a dummy argument of the routine being built, if it is one.
+    pub(super) fn dummy(&mut self, entity: &Entity<'a>, span: Span) -> Result<Option<Object>> {
+        let Some((dummy, parameters)) = self.routines.dummies.get(&entity.key()).cloned() else {
+            return Ok(None);
+        };
+        let symbol = entity.symbol;
+        let values: Vec<_> = parameters
+            .iter()
+            .map(|&parameter| self.module.place(parameter, span))
+            .collect();
+        let (mut shape, mut unit) = (Vec::new(), None);
+        match dummy.passing {
+            Passing::Value => return Ok(Some(Object::scalar(values[0].clone(), dummy.ty))),
+            Passing::Address if symbol.is_value => {
+                return Err(unsupported(
+                    span,
+                    format!("the optional `value` argument `{}`", entity.name),
+                ));
+            }
+            Passing::Address => {}
+            Passing::Sequence | Passing::Packed => {
+                let step = values.get(1).cloned().unwrap_or(wide_constant(1, span));
+                shape = self.explicit_shape(entity, &step)?;
+                unit = Some(step);
+            }
+            Passing::Described => {
+                for (declared, [lower, extent, stride]) in declared_bounds(&symbol)
+                    .iter()
+                    .zip(values[1..].as_chunks::<3>().0)
+                {
+                    let lower = if symbol.is_deferred() {
+                        lower.clone()
+                    } else {
+                        self.lower_bound(declared.lower, span)?
+                    };
+                    shape.insert(
+                        0,
+                        Dimension {
+                            lower,
+                            extent: Some(extent.clone()),
+                            stride: stride.clone(),
+                        },
+                    );
+                }
+                unit = symbol.is_packed().then(|| wide_constant(1, span));
+            }
+        }
+        // No two arguments of which either changes may overlap, unless they can be pointed to.
+        self.module.variables[parameters[0]].unaliased = !symbol.is_target && !symbol.is_pointer;
+        let object = Object {
+            unit,
+            may_be_absent: symbol.is_optional || symbol.is_deferred(),
+            ..Object::array(values[0].clone(), dummy.ty, shape, false)
+        };
+        if symbol.is_written_first
+            && !object.may_be_absent
+            && !self.has_allocatable_parts(object.ty, span)
+        {
+            self.initialise(&object, span)?;
+        }
+        Ok(Some(object))
+    }
+
+    /// Fails for a variable of a routine around the one being built.
+    pub(super) fn check_not_enclosed(&self, entity: &Entity<'a>, span: Span) -> Result<()> {
+        let scopes = &self.outline.scopes;
+        let unit = scopes.unit(entity.scope);
+        let is_on_device =
+            scopes.all[unit].kind == ScopeKind::Procedure && self.routines.open.contains(&unit);
+        match is_on_device && self.reader == Reader::Routine {
+            true => Err(unsupported(
+                span,
+                format!(
+                    "`{}`, a variable of the routine around this one,",
+                    entity.name
+                ),
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// The function for an external procedure of another file.
+    pub(super) fn external(
+        &mut self,
+        name: &str,
+        arguments: &[Expr],
+        result: Type,
+        level: RoutineLevel,
+        span: Span,
+    ) -> Result<FunctionId> {
+        let function = *self
+            .routines
+            .externals
+            .entry(name.to_owned())
+            .or_insert_with(|| {
+                let parameters = arguments
+                    .iter()
+                    .map(|argument| self.module.new_local("argument", argument.ty.clone(), span))
+                    .collect();
+                self.module.functions.add(Function {
+                    name: name.to_owned(),
+                    symbol: format!("{name}_"),
+                    span,
+                    parameters,
+                    result: result.clone(),
+                    body: None,
+                    level: Some(level),
+                    exported: false,
+                })
+            });
+        let known = &self.module.functions[function];
+        let types = known
+            .parameters
+            .iter()
+            .map(|&parameter| &self.module.variables[parameter].ty);
+        match known.result == result && types.eq(arguments.iter().map(|argument| &argument.ty)) {
+            true => Ok(function),
+            false => Err(unsupported(
+                span,
+                format!("calling `{name}` with arguments of other types than before"),
+            )),
+        }
+    }
+
+    /// Builds the file's procedures that have a `routine` directive, and lets other files call the external ones.
+    pub fn add_routines(&mut self) {
+        let outline = self.outline;
+        for (procedure, scope) in outline.scopes.all.iter() {
+            if !outline.is_own(procedure)
+                || scope.is_interface
+                || outline.scopes.routine_level(procedure).is_none()
+            {
+                continue;
+            }
+            let span = outline.statements[scope.statements.start].text.span();
+            let is_called = self.routines.built.contains_key(&procedure);
+            match self.routine(procedure, span) {
+                Ok(function) if scope.parent.is_none() => {
+                    if let (Err(fault), false) = (self.export(procedure, function, span), is_called)
+                    {
+                        let message = format!(
+                            "device code in other files cannot call `{}`: {}",
+                            scope.name, fault.message
+                        );
+                        self.report.push(
+                            Diagnostic::warning("routine-not-exported", span, message)
+                                .with_note("a module procedure has no such limit"),
+                        );
+                    }
+                }
+                Ok(_) => {}
+                Err(fault) => self.report.push(fault),
+            }
+        }
+    }
+
+    /// Adds a function that takes the arguments as gfortran passes them, and calls `inner`.
+    fn export(&mut self, procedure: ScopeId<'a>, inner: FunctionId, span: Span) -> Result<()> {
+        let mut has_atomics = false;
+        visit::statements(
+            self.module.functions[inner]
+                .body
+                .as_deref()
+                .unwrap_or_default(),
+            &mut |statement| {
+                has_atomics |= matches!(statement.kind, StmtKind::Atomic(_));
+            },
+        );
+        // On the CPU's cores such a call goes to the code that gfortran compiled.
+        if has_atomics || self.outline.scopes.all[procedure].has_other_symbol {
+            return Err(unsupported(
+                span,
+                "`atomic` or `bind(c)` in an external routine",
+            ));
+        }
+        if let Some(&(variable, _)) = self.captures.of(inner).first() {
+            let name = &self.module.variables[variable].name;
+            return Err(unsupported(
+                span,
+                format!("an external routine's use of `{name}`"),
+            ));
+        }
+        let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+        for (outer, own) in self
+            .dummies(procedure, true, span)?
+            .iter()
+            .zip(self.dummies(procedure, false, span)?)
+        {
+            let parameter = self.parameters_for(outer, span)[0];
+            let value = self.module.place(parameter, span);
+            parameters.push(parameter);
+            arguments.push(if own.passing == Passing::Value && value.ty.is_pointer() {
+                value.element(Vec::new())
+            } else {
+                value
+            });
+            arguments.extend((own.passing == Passing::Sequence).then(|| wide_constant(1, span)));
+        }
+        let model = self.module.functions[inner].clone();
+        let call = call(inner, arguments, model.result.clone(), span);
+        let statement = if call.ty == Type::Void {
+            StmtKind::Evaluate(call)
+        } else {
+            StmtKind::Return(Some(call))
+        };
+        self.module.functions.add(Function {
+            symbol: format!("{}_", model.name),
+            parameters,
+            body: Some(vec![Stmt::new(statement, span)]),
+            exported: true,
+            ..model
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Whether a procedure may change one of its variables, judged from its text alone.
+
+use super::Outline;
+use super::scopes::{Entity, Meaning};
+use crate::build::is_intrinsic;
+use crate::syntax::statement::{Control, Form};
+
+impl<'a> Outline<'a> {
+    /// It may if it assigns it, counts with it, associates it, or passes it to another procedure.
+    pub fn may_define(&self, entity: &Entity<'a>) -> bool {
+        let unit = &self.scopes.all[self.scopes.unit(entity.scope)];
+        self.statements[unit.statements.clone()]
+            .iter()
+            .any(|statement| {
+                let (text, Some(scope)) = (statement.text, statement.scope) else {
+                    return false;
+                };
+                let is_defined = match *statement.form.action() {
+                    Form::Specification | Form::Directive(_) => return false,
+                    Form::Assignment { target, .. } => target.names().next() == Some(entity.name),
+                    Form::Do {
+                        control: Control::Counted { index, .. },
+                        ..
+                    } => index.code() == entity.name,
+                    Form::Scoped { .. }
+                    | Form::Other {
+                        keyword: "where" | "forall",
+                        ..
+                    } => text.names().any(|name| name == entity.name),
+                    Form::Other {
+                        keyword: "call", ..
+                    } => text.names().any(|name| name == entity.name),
+                    _ => false,
+                };
+                let code = text.code();
+                is_defined
+                    || text.names().any(|name| name == entity.name)
+                        && text.name_ranges().any(|range| {
+                            let mut rest = text.slice(range.end..code.len());
+                            let name = &code[range];
+                            let is_function = || match self.scopes.look_up(scope, name) {
+                                Meaning::Declared(found) => {
+                                    found.symbol.dimensions.is_none() && !found.symbol.is_intrinsic
+                                }
+                                _ => {
+                                    !is_intrinsic(name)
+                                        && !matches!(
+                                            name,
+                                            "if" | "elseif"
+                                                | "while"
+                                                | "case"
+                                                | "selectcase"
+                                                | "present"
+                                        )
+                                }
+                            };
+                            let is_passed = |mut argument: crate::syntax::piece::Piece| {
+                                argument.name_and_equals();
+                                argument
+                                    .name()
+                                    .is_some_and(|first| first.code() == entity.name)
+                                    && (argument.is_empty()
+                                        || argument.code().starts_with(['(', '%']))
+                            };
+                            rest.group()
+                                .is_some_and(|list| list.split(b',').into_iter().any(is_passed))
+                                && is_function()
+                        })
+            })
+    }
+}

@@ -1,0 +1,219 @@
+//! The statements that give a stub the addresses and bounds of the host's variables.
+
+use std::collections::BTreeSet;
+
+pub const INTRINSICS: [&str; 8] = [
+    "allocated",
+    "associated",
+    "lbound",
+    "len",
+    "loc",
+    "present",
+    "size",
+    "ubound",
+];
+
+/// What must hold before a variable may be asked about. A path is what follows the variable's name.
+#[derive(Clone, Debug)]
+pub enum Guard {
+    Present,
+    Allocated(String),
+    Associated(String),
+    Within {
+        path: String,
+        dimension: usize,
+        subscript: String,
+    },
+}
+
+/// What the word for a variable's address holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Delivery {
+    /// Zero if it does not exist.
+    #[default]
+    Address,
+    /// For a scalar, which the stub reads even if the construct does not.
+    AddressOrSpare,
+    /// The address of a pointer to it.
+    Pointer,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HostVariable {
+    pub name: String,
+    /// Subscripts and components after the name.
+    pub path: String,
+    /// Where to get the name from, if the procedure does not know it.
+    pub module: Option<String>,
+    pub rank: usize,
+    pub may_have_strides: bool,
+    /// Outermost first.
+    pub guards: Vec<Guard>,
+    pub delivery: Delivery,
+}
+
+/// Dimensions count from 1, in Fortran's order.
+#[derive(Clone, Copy, Debug)]
+pub enum Query {
+    Address,
+    /// Whether all its guards hold.
+    Exists,
+    /// Whether the first does.
+    Present,
+    /// Of a character variable.
+    Length,
+    Lower(usize),
+    Extent(usize),
+    Stride {
+        dimension: usize,
+        element_bytes: u64,
+    },
+}
+
+/// Statements that need the intrinsics.
+#[derive(Default)]
+pub struct Inquiries {
+    uses: Vec<String>,
+    declarations: BTreeSet<&'static str>,
+    statements: Vec<String>,
+    /// Variables that are named like an intrinsic, and so go by another name here.
+    aliased: BTreeSet<String>,
+}
+
+impl Inquiries {
+    /// Sets `word` to the answer, unless there is nothing to ask about. `cell` can hold a pointer.
+    pub fn add(&mut self, word: &str, cell: &str, variable: &HostVariable, query: Query) {
+        let (root, mut guards) = self.root(variable);
+        let name = format!("{root}{}", variable.path);
+        let mut word = word;
+        match (query, variable.delivery) {
+            (Query::Address, Delivery::Pointer) => {
+                self.statements.push(format!("{word} = loc({cell})"));
+                word = cell;
+            }
+            (Query::Address, Delivery::AddressOrSpare) => {
+                self.declarations
+                    .insert("integer(8), save :: accc_spare(2)");
+                self.statements.push(format!("{word} = loc(accc_spare)"));
+            }
+            _ => {}
+        }
+        // `loc` of a whole array with strides would give the address of a packed copy.
+        let element = |next_along: usize| {
+            let subscript = |dimension| {
+                format!(
+                    "lbound({name}, {dimension}, 8){}",
+                    if dimension == next_along { " + 1" } else { "" }
+                )
+            };
+            format!(
+                "loc({name}({}))",
+                (1..=variable.rank)
+                    .map(subscript)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
+        };
+        let has_elements = format!("size({name}, kind=8) > 0");
+        let answers = match query {
+            Query::Address if variable.may_have_strides => {
+                vec![format!("if ({has_elements}) {word} = {}", element(0))]
+            }
+            Query::Address => vec![format!("{word} = loc({name})")],
+            Query::Exists | Query::Present => vec![format!("{word} = 1")],
+            Query::Length => vec![format!("{word} = len({name}, 8)")],
+            Query::Lower(dimension) => vec![format!("{word} = lbound({name}, {dimension}, 8)")],
+            Query::Extent(dimension) => vec![format!("{word} = size({name}, {dimension}, 8)")],
+            Query::Stride {
+                dimension,
+                element_bytes,
+            } => {
+                // Along a dimension of one element any stride will do, so take a packed array's.
+                let extents: String = (1..dimension)
+                    .map(|inner| format!(" * size({name}, {inner}, 8)"))
+                    .collect();
+                let distance = format!(
+                    "({} - {}) / {}",
+                    element(dimension),
+                    element(0),
+                    element_bytes.max(1)
+                );
+                vec![
+                    format!("{word} = 1{extents}"),
+                    format!(
+                        "if ({has_elements} .and. size({name}, {dimension}, 8) > 1) {word} = {distance}"
+                    ),
+                ]
+            }
+        };
+        if matches!(query, Query::Present) {
+            guards = &guards[..guards.len().min(1)];
+        }
+        self.statements.extend(
+            guards
+                .iter()
+                .map(|guard| format!("if ({}) then", guard.test(&root))),
+        );
+        self.statements.extend(answers);
+        self.statements
+            .extend(guards.iter().map(|_| "end if".to_owned()));
+    }
+
+    /// The name by which these statements know the variable, and the guards that they can test.
+    fn root<'v>(&mut self, variable: &'v HostVariable) -> (String, &'v [Guard]) {
+        let HostVariable { name, guards, .. } = variable;
+        if let Some(module) = &variable.module {
+            let alias = format!("accc_used_{}", self.uses.len());
+            self.uses
+                .push(format!("use {module}, only: {alias} => {name}"));
+            return (alias, guards);
+        } else if !INTRINSICS.contains(&name.as_str()) {
+            return (name.clone(), guards);
+        }
+        self.aliased.insert(name.clone());
+        let is_lost = |guard: &&Guard| match guard {
+            Guard::Present => true,
+            Guard::Allocated(path) | Guard::Associated(path) => path.is_empty(),
+            Guard::Within { .. } => false,
+        };
+        (
+            format!("accc_{name}"),
+            &guards[guards.iter().take_while(is_lost).count()..],
+        )
+    }
+
+    pub fn finish(self) -> Vec<Vec<u8>> {
+        let mut all: Vec<_> = self
+            .aliased
+            .iter()
+            .map(|name| format!("associate (accc_{name} => {name})"))
+            .collect();
+        all.push("block".to_owned());
+        all.extend(self.uses);
+        all.push(format!("intrinsic :: {}", INTRINSICS.join(", ")));
+        all.extend(self.declarations.into_iter().map(str::to_owned));
+        all.extend(self.statements);
+        all.push("end block".to_owned());
+        all.extend(self.aliased.iter().map(|_| "end associate".to_owned()));
+        all.into_iter().map(String::into_bytes).collect()
+    }
+}
+
+impl Guard {
+    fn test(&self, root: &str) -> String {
+        match self {
+            Self::Present => format!("present({root})"),
+            Self::Allocated(path) => format!("allocated({root}{path})"),
+            Self::Associated(path) => format!("associated({root}{path})"),
+            Self::Within {
+                path,
+                dimension,
+                subscript,
+            } => {
+                format!(
+                    "lbound({root}{path}, {dimension}, 8) <= {subscript} .and. {subscript} <= ubound({root}{path}, {dimension}, 8)"
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,8 @@
+call smooth(n, a(1, j))
+call smooth(n, b(j, :), bias=a(n:1:-1, j))
+call smooth(n - 1, a(2:, j), 2 * gain, [1., 2., 3., 4., 5.])
+call extremes(a(:, j), low, high)
+call swap(a(1:2, j), b(j, 3:4))
+a(3, j) = norm(a(:, j)) + norm(low) + norm(-j) + high + sqrt(j) + sqrt(4.0)
+a(4:5, j) = .twice. b(j, 1:2) + twice(1.0)
+a(6, j) = steps(j) + scaled(j) + outside(low, j) + square(high)
