@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use accc_directive::{Result, unsupported};
 use accc_ir::{
-    BinaryOp, Block, Expr, ExprKind, LoopDirective, LoopMode, Module, Stmt, StmtKind, Subscript,
+    BinaryOp, Block, Expr, ExprKind, LoopDirective, LoopMode, Stmt, StmtKind, Subscript, Type,
     VarId,
 };
 
@@ -27,22 +27,34 @@ struct Target {
 
 impl Target {
     /// Whether the expression may read what another pass through the nest stores.
-    fn is_read_by(&self, expr: &Expr, module: &Module) -> bool {
+    fn is_read_by(&self, expr: &Expr, builder: &Builder) -> bool {
         match &expr.kind {
             ExprKind::Element { .. } | ExprKind::Member { .. } | ExprKind::AddressOf(_) => {
-                self.may_overlap(expr, module)
-                    || indices(expr).any(|index| self.is_read_by(index, module))
+                self.may_overlap(expr, builder)
+                    || indices(expr).any(|index| self.is_read_by(index, builder))
             }
-            _ => (expr.operands().into_iter()).any(|operand| self.is_read_by(operand, module)),
+            _ => (expr.operands().into_iter()).any(|operand| self.is_read_by(operand, builder)),
         }
     }
 
-    fn may_overlap(&self, read: &Expr, module: &Module) -> bool {
+    fn may_overlap(&self, read: &Expr, builder: &Builder) -> bool {
         let (Some(from), Some(to)) = (root(read), root(&self.place)) else {
             return true;
         };
+        if builder.is_in_descriptor(read) {
+            return false;
+        }
+        let is_pointed_to = [read, &self.place].map(|place| builder.follows_pointer(place));
         if from != to {
-            return [from, to].iter().all(|&id| !module.variables[id].unaliased);
+            let mut sides = [from, to].into_iter().zip(is_pointed_to);
+            return sides.all(|(id, is_pointed_to)| {
+                is_pointed_to || !builder.module.variables[id].unaliased
+            });
+        }
+        // Two pointer components may have one target, whatever the ways to them are.
+        if is_pointed_to.contains(&true) && read.operands().first() != self.place.operands().first()
+        {
+            return true;
         }
         // A callee may reach any element from the address of one.
         if matches!(read.kind, ExprKind::AddressOf(_)) {
@@ -204,6 +216,31 @@ fn check_sides(place: &Value, value: &Value) -> Result<()> {
 }
 
 impl<'a> Builder<'a, '_> {
+    /// Whether the place holds a bound or a stride, which no assignment to elements changes.
+    fn is_in_descriptor(&self, place: &Expr) -> bool {
+        matches!(&place.kind, ExprKind::Member { record, .. }
+            if matches!(record.ty, Type::Record(id) if !self.records.types.contains_key(&id)))
+    }
+
+    /// Whether the way to the place leads through a pointer component.
+    fn follows_pointer(&self, place: &Expr) -> bool {
+        let is_pointer = |ty: &Type, field: usize| {
+            let Type::Record(id) = ty else { return None };
+            let name = &self.module.records[*id].fields.get(field)?.name;
+            let scope = &self.outline.scopes.all[self.records.types.get(id)?.1];
+            Some(scope.symbols.get(name.as_str())?.is_pointer)
+        };
+        match &place.kind {
+            ExprKind::Member { record, field } => {
+                is_pointer(&record.ty, *field) == Some(true) || self.follows_pointer(record)
+            }
+            ExprKind::Element { base: outer, .. }
+            | ExprKind::AddressOf(outer)
+            | ExprKind::Convert(outer) => self.follows_pointer(outer),
+            _ => false,
+        }
+    }
+
     /// The place and the unconverted value of an assignment, for the element that `axes` select.
     pub(super) fn sides(
         &mut self,
@@ -281,7 +318,7 @@ impl<'a> Builder<'a, '_> {
     fn save_fixed_reads(&mut self, expr: &mut Expr, target: &Target) -> Result<()> {
         match expr.kind {
             ExprKind::Element { .. } if !mentions_any(expr, &target.varying) => {
-                if target.is_read_by(expr, &self.module) {
+                if target.is_read_by(expr, self) {
                     *expr = self.saved("element", expr.clone())?;
                 }
                 Ok(())
@@ -310,38 +347,38 @@ impl<'a> Builder<'a, '_> {
             varying: varying(&steps),
         };
         bound_by_target(&mut steps, &target);
-        let is_read = |steps: &[Step], last: &Expr, module: &Module| {
+        let is_read = |steps: &[Step], last: &Expr, builder: &Builder| {
             let read = steps.iter().flat_map(Step::expressions);
             read.chain([last])
-                .any(|expr| target.is_read_by(expr, module))
+                .any(|expr| target.is_read_by(expr, builder))
         };
         // Each part is settled if it, or anything that it is computed from, reads the target.
-        let depends = |steps: &[Step], part: &Expr, module: &Module| {
+        let depends = |steps: &[Step], part: &Expr, builder: &Builder| {
             let mut needed: Vec<Step> = (steps.iter())
                 .filter(|step| matches!(step, Step::Run(_)))
                 .cloned()
                 .collect();
             keep_what_locates(&mut needed, part);
-            is_read(&needed, part, module)
+            is_read(&needed, part, builder)
         };
         for position in 0..steps.len() {
             if let (outer, [Step::Guard(condition), ..]) = steps.split_at_mut(position)
-                && depends(outer, condition, &self.module)
+                && depends(outer, condition, self)
             {
                 *condition = self.settle(outer, condition.clone())?;
             }
         }
         for index in indices_mut(&mut place) {
-            if depends(&steps, index, &self.module) {
+            if depends(&steps, index, self) {
                 *index = self.settle(&steps, index.clone())?;
             }
         }
-        if depends(&steps, &value, &self.module) {
+        if depends(&steps, &value, self) {
             value = self.settle(&steps, value)?;
         }
         let both = Expr::binary(BinaryOp::Equal, place.clone(), value.clone());
         keep_what_locates(&mut steps, &both);
-        if is_read(&steps, &value, &self.module) {
+        if is_read(&steps, &value, self) {
             let what = "a `forall` that assigns to the array which holds its inner bounds";
             return Err(unsupported(span, what));
         }
