@@ -118,7 +118,11 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
         job.refuse(&map, dialect::cuda_directive(map.text(), job.form()))?;
     }
     let mut needed = Vec::new();
-    if source.language.has_directives(map.text()) {
+    let allocates_declared =
+        || job.with_setting(|setting| accc_front_fortran::allocates_declared(&map, setting));
+    if source.language.has_directives(map.text())
+        || source.language == Language::Fortran && allocates_declared()
+    {
         let verdict = verdict.unwrap_or_else(|| job.judge())?;
         job.pass(&mut map, verdict, Job::judge)?;
         needed = job.translate(job.map(map.text().to_vec()), object)?;

@@ -55,7 +55,9 @@ pub fn analyse(module: &mut Module, report: &mut Report) {
     for position in 0..module.constructs.len() {
         let construct = &module.constructs[position];
         if region::compute_of(construct).is_none() {
-            remarks::data(construct, &construct.data, "", report);
+            if !construct.data.iter().all(|item| item.implicit) {
+                remarks::data(construct, &construct.data, "", report);
+            }
             continue;
         }
         let construct = construct.clone();

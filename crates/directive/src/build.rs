@@ -31,7 +31,7 @@ impl Directive {
             Kind::Compute(kind) | Kind::Combined(kind) => {
                 ConstructKind::Compute(Box::new(self.compute(kind, language)?))
             }
-            Kind::Data => ConstructKind::Data,
+            Kind::Data | Kind::Declare => ConstructKind::Data,
             Kind::EnterData => ConstructKind::EnterData,
             Kind::ExitData => ConstructKind::ExitData {
                 finalize: self.has(ClauseKind::Finalize),
@@ -98,9 +98,17 @@ impl Directive {
         Routine { name, level }
     }
 
-    /// Whether it says something of its scope, and is not executed.
-    pub fn is_declarative(&self) -> bool {
-        self.kind == Kind::Routine
+    /// Each argument of a data clause, with the clause's action.
+    pub fn data_arguments(&self) -> impl Iterator<Item = (&Text, DataAction)> {
+        self.clauses.iter().flat_map(|clause| {
+            clause
+                .arguments
+                .iter()
+                .filter_map(|argument| match clause.kind {
+                    ClauseKind::Data(action) => Some((&argument.value, action)),
+                    _ => None,
+                })
+        })
     }
 
     /// Whether it has no clause but `present`.
@@ -196,15 +204,13 @@ impl Directive {
     fn data(&self, language: &mut dyn Language) -> Result<Vec<DataItem>> {
         let mut items: Vec<DataItem> = Vec::new();
         let mut by_variable: HashMap<VarId, Vec<usize>> = HashMap::new();
-        for clause in &self.clauses {
-            let ClauseKind::Data(action) = clause.kind else {
-                continue;
+        for (text, action) in self.data_arguments() {
+            let named = match language.group(text, action)? {
+                Some(members) => members,
+                None if language.is_constant(text) => continue,
+                None => vec![language.data(text, action)?],
             };
-            for argument in &clause.arguments {
-                if language.is_constant(&argument.value) {
-                    continue;
-                }
-                let item = language.data(&argument.value, action)?;
+            for item in named {
                 let earlier = by_variable.entry(item.variable).or_default();
                 let merged = earlier.iter().find_map(|&index| {
                     let action = merge(items[index].action, action)?;

@@ -61,9 +61,11 @@ fn head(words: &[Word], notation: Notation, span: Span) -> Result<(Directive, us
             let Some(length) = words_spelling(words, &spelling, notation) else {
                 continue;
             };
-            let kind = kind.ok_or_else(|| {
-                unsupported(first.name.span, format!("the `{spelling}` directive"))
-            })?;
+            let kind = kind
+                .filter(|&kind| kind != Kind::Declare || notation == Notation::Fortran)
+                .ok_or_else(|| {
+                    unsupported(first.name.span, format!("the `{spelling}` directive"))
+                })?;
             if is_end && !has_end(kind) {
                 let message = format!("`{name}` has no `end` directive");
                 return Err(Diagnostic::error(
@@ -314,6 +316,7 @@ fn check_moves_data(directive: &Directive, name: Span) -> Result<()> {
     let choices = match directive.kind {
         Kind::EnterData => "`copyin` or `create`",
         Kind::ExitData => "`copyout` or `delete`",
+        Kind::Declare => "data",
         Kind::Update => "`self`, `host` or `device`",
         _ => return Ok(()),
     };

@@ -37,6 +37,7 @@ pub enum Kind {
     Wait,
     Atomic,
     Routine,
+    Declare,
 }
 
 /// A well-formed directive that accc supports.
@@ -82,6 +83,10 @@ pub trait Language {
     fn constant(&mut self, text: &Text) -> Result<i128>;
     /// A variable, member or section in a data clause.
     fn data(&mut self, text: &Text, action: DataAction) -> Result<DataItem>;
+    /// The items for each member, if the text names a group of variables such as a common block.
+    fn group(&mut self, _text: &Text, _action: DataAction) -> Result<Option<Vec<DataItem>>> {
+        Ok(None)
+    }
     /// A variable or section in `private`, or in `firstprivate` if `initialised`.
     fn private(&mut self, text: &Text, initialised: bool) -> Result<Private>;
     /// A plain name in `reduction`. Its type is checked by the caller.

@@ -19,6 +19,7 @@ const UPDATE: Places = 1 << 7;
 const WAIT: Places = 1 << 8;
 const ATOMIC: Places = 1 << 9;
 const ROUTINE: Places = 1 << 10;
+const DECLARE: Places = 1 << 11;
 const COMPUTE: Places = PARALLEL | KERNELS | SERIAL;
 const STRUCTURED: Places = COMPUTE | DATA;
 const QUEUED: Places = STRUCTURED | ENTER | EXIT | UPDATE;
@@ -39,6 +40,7 @@ pub fn places(kind: Kind) -> Places {
         Kind::Wait => WAIT,
         Kind::Atomic => ATOMIC,
         Kind::Routine => ROUTINE,
+        Kind::Declare => DECLARE,
     }
 }
 
@@ -60,7 +62,7 @@ pub const DIRECTIVES: &[(&str, Option<Kind>)] = &[
     ("routine", Some(Kind::Routine)),
     ("host_data", None),
     ("cache", None),
-    ("declare", None),
+    ("declare", Some(Kind::Declare)),
     ("init", None),
     ("shutdown", None),
     ("set", None),
@@ -163,12 +165,14 @@ pub const CLAUSES: &[ClauseRule] = &[
     (&["num_workers"], PARALLEL | KERNELS, Some(ClauseKind::NumWorkers)),
     (&["vector_length"], PARALLEL | KERNELS, Some(ClauseKind::VectorLength)),
     (&["default"], COMPUTE, Some(ClauseKind::Default)),
-    (&["copy", "pcopy", "present_or_copy"], STRUCTURED, data(DataAction::Copy)),
-    (&["copyin", "pcopyin", "present_or_copyin"], STRUCTURED | ENTER, data(DataAction::CopyIn)),
-    (&["copyout", "pcopyout", "present_or_copyout"], STRUCTURED | EXIT, data(DataAction::CopyOut)),
-    (&["create", "pcreate", "present_or_create"], STRUCTURED | ENTER, data(DataAction::Create)),
-    (&["present"], STRUCTURED, data(DataAction::Present)),
-    (&["deviceptr"], STRUCTURED, data(DataAction::DevicePointer)),
+    (&["copy", "pcopy", "present_or_copy"], STRUCTURED | DECLARE, data(DataAction::Copy)),
+    (&["copyin", "pcopyin", "present_or_copyin"], STRUCTURED | ENTER | DECLARE, data(DataAction::CopyIn)),
+    (&["copyout", "pcopyout", "present_or_copyout"], STRUCTURED | EXIT | DECLARE, data(DataAction::CopyOut)),
+    (&["create", "pcreate", "present_or_create"], STRUCTURED | ENTER | DECLARE, data(DataAction::Create)),
+    (&["present"], STRUCTURED | DECLARE, data(DataAction::Present)),
+    (&["deviceptr"], STRUCTURED | DECLARE, data(DataAction::DevicePointer)),
+    (&["device_resident"], DECLARE, data(DataAction::Create)),
+    (&["link"], DECLARE, None),
     (&["delete"], EXIT, data(DataAction::Delete)),
     (&["self", "host"], UPDATE, data(DataAction::UpdateSelf)),
     (&["device"], UPDATE, data(DataAction::UpdateDevice)),
@@ -198,5 +202,5 @@ pub const CLAUSES: &[ClauseRule] = &[
     (&["attach"], STRUCTURED | ENTER, None),
     (&["detach"], EXIT, None),
     (&["bind", "nohost"], ROUTINE, None),
-    (&["use_device", "device_resident", "link", "device_num", "default_async"], NOWHERE, None),
+    (&["use_device", "device_num", "default_async"], NOWHERE, None),
 ];

@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use accc_directive::Kind;
+use accc_directive::{Kind, Result, unsupported};
 use accc_ir::Module;
 use accc_source::{SourceMap, Span};
 
 use crate::build::host_variable;
+use crate::build::lifetimes::Moment;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
 use crate::outline::{Outline, Statement};
@@ -102,6 +103,62 @@ pub fn plan<'a>(
     }
     edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
     edits
+}
+
+/// The edits that put the calls which `declare` implies around the statement at `index`.
+pub fn around(
+    outline: &Outline,
+    index: usize,
+    moment: Moment,
+    calls: Vec<Insertion>,
+    map: &SourceMap,
+) -> Result<Vec<Edit>> {
+    let statement = &outline.statements[index];
+    let (start, text) = (
+        statement.line.span.range().start,
+        statement.text.span().range().start,
+    );
+    let (mut edits, end) = (Vec::new(), resume(outline, index, map));
+    let mut add = |replaces, insertion| {
+        edits.push(Edit {
+            replaces,
+            insertion,
+        })
+    };
+    if moment != Moment::Before {
+        let at = if moment == Moment::Ahead { start } else { end };
+        calls.into_iter().for_each(|call| add(at..at, call));
+        return Ok(edits);
+    }
+    if let Some(label) = statement.label {
+        if outline.loops_ending_with(index, index).next().is_some() {
+            return Err(unsupported(
+                statement.line.span,
+                "ending a loop on a statement that ends the life of `declare` data",
+            ));
+        }
+        add(start..text, Insertion::Line(format!("{label:<5} continue")));
+    }
+    let at = if statement.label.is_some() {
+        text
+    } else {
+        start
+    };
+    let Form::Guarded { condition, .. } = statement.form else {
+        calls.into_iter().for_each(|call| add(at..at, call));
+        return Ok(edits);
+    };
+    add(
+        at..at,
+        Insertion::Statement([b"if (", condition.text(), b") then"].concat()),
+    );
+    calls.into_iter().for_each(|call| add(at..at, call));
+    add(
+        at..at,
+        Insertion::Statement(statement.action_text().text().to_vec()),
+    );
+    add(at..end, Insertion::Statement(b"end if".to_vec()));
+    Ok(edits)
 }
 
 /// Where the user's text goes on after a statement: at the next on its line, or else on the next line.

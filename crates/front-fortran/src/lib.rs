@@ -107,6 +107,19 @@ pub fn exports(map: &SourceMap, setting: Setting) -> Vec<Export> {
     imports.exports(&Outline::new(imports.lines(&lines), &mut Report::default()))
 }
 
+/// Whether a file with no directive allocates variables that a module's `declare` keeps on the device.
+pub fn allocates_declared(map: &SourceMap, setting: Setting) -> bool {
+    let lines = lines::normalise(map.text(), setting.form).unwrap_or_default();
+    if !lines.iter().any(|line| line.code.contains("allocate")) {
+        return false;
+    }
+    let mut imports = Imports::new(map, setting.kinds, setting.find);
+    imports.complete(&lines);
+    !Outline::new(imports.lines(&lines), &mut Report::default())
+        .allocations()
+        .is_empty()
+}
+
 /// `length` is that of the file's own text. `wanted` gets the modules whose source was missed.
 fn translate(
     lines: &[Line],
@@ -137,13 +150,18 @@ fn translate(
     }
     let mut liveness = Liveness::new(&outline, &flow);
     let mut builder = Builder::new(&outline, map, first, kinds, report);
-    let names = regions
+    let mut names: Vec<_> = regions
         .iter()
         .map(|region| Names {
             own: builder.add(region, &mut liveness),
             enclosing_data: region.enclosing_data.clone(),
         })
         .collect();
+    let lifetimes = builder.add_lifetimes(&regions);
+    names.extend(lifetimes.names.into_iter().map(|own| Names {
+        own,
+        enclosing_data: Vec::new(),
+    }));
     builder.add_routines();
     wanted.append(&mut builder.wanted);
     let stamps = imports.stamps(&outline, &builder.called);
@@ -154,6 +172,10 @@ fn translate(
     let spans = quiet::spans(&outline, &regions, &flow, map, form);
     let mut edits = edits::plan(&outline, &regions, &spans, &module, map, form);
     edits.retain(|edit| edit.replaces.start < length);
+    for ((index, moment), calls) in lifetimes.calls {
+        edits.extend(edits::around(&outline, index, moment, calls, map)?);
+    }
+    edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
     Ok(Some((
         module,
         Host {

@@ -38,7 +38,7 @@ pub enum Word {
     Condition(Vec<u8>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Insertion {
     /// The stub of the construct with this index.
     Call(usize),
@@ -48,6 +48,7 @@ pub enum Insertion {
     /// Lets these variables' addresses escape. gfortran assumes that a procedure keeps no hold of
     /// its arguments, and would otherwise load them before a wait for the transfer that fills them.
     Escape(Vec<HostVariable>),
+    Statement(Vec<u8>),
     /// A whole line, valid in both source forms.
     Line(String),
 }
@@ -105,6 +106,7 @@ impl Host {
                     .flat_map(|name| end_call(name))
                     .collect(),
                 Insertion::Runtime(name) => runtime_call(name),
+                Insertion::Statement(text) => vec![text.clone()],
                 Insertion::Escape(variables) => escape(variables),
                 Insertion::Line(line) => {
                     out.extend([b"\n", line.as_bytes()].concat());

@@ -5,8 +5,8 @@ use accc_ir::{RoutineLevel, Span};
 use accc_source::Diagnostic;
 
 use super::Builder;
+use super::arguments::{Actual, Given};
 use super::arrays::Axis;
-use super::calls::{Actual, Given};
 use super::designators::Link;
 use super::values::{Scalar, Value, wrong_type};
 use super::variables::declared_bounds;

@@ -12,9 +12,9 @@ use super::expressions::not_a_variable;
 use super::objects::null;
 use super::values::{Value, binary, select, wide, wide_constant, wrong_type};
 use super::variables::element_count;
-use crate::outline::scopes::{Category, Meaning};
+use crate::outline::scopes::{Category, Entity, Meaning};
 use crate::splice::Word;
-use crate::syntax::expression::{self, Kind};
+use crate::syntax::expression::{self, Argument, Kind};
 use crate::syntax::piece::Piece;
 use crate::words::{Delivery, Query};
 
@@ -72,23 +72,22 @@ impl<'a> Builder<'a, '_> {
     /// The item for a designator in a data clause, which is `written` so.
     pub(super) fn data_item(
         &mut self,
-        links: &[Link<'a>],
+        Reached { object, holder }: Reached,
+        subscripts: Option<&[Argument<'a>]>,
         written: &str,
         action: DataAction,
         span: Span,
     ) -> Result<DataItem> {
-        let (Reached { object, holder }, last) =
-            (self.follow(links, &[], span)?, &links[links.len() - 1]);
         let variable = object
             .variable
             .ok_or_else(|| not_a_variable(written, span))?;
-        let (subscripts, written) = (last.subscripts.as_deref(), written.replace(' ', ""));
+        let written = written.replace(' ', "");
         let text = match (
             subscripts,
             object.shape.len() - usize::from(object.ty == LETTER),
         ) {
             (None, rank @ 1..) => format!("{written}({})", vec![":"; rank].join(",")),
-            _ => written,
+            _ => written.clone(),
         };
         let mut section = Section {
             base: object.base.clone(),
@@ -115,7 +114,7 @@ impl<'a> Builder<'a, '_> {
         } else {
             layout?;
             for (selection, dimension) in self
-                .selections_of(&object, subscripts, last.name, span)?
+                .selections_of(&object, subscripts, &written, span)?
                 .into_iter()
                 .rev()
             {
@@ -141,7 +140,7 @@ impl<'a> Builder<'a, '_> {
     }
 }
 
-impl Language for Clauses<'_, '_, '_> {
+impl<'a> Language for Clauses<'_, 'a, '_> {
     fn integer(&mut self, text: &Text) -> Result<Expr> {
         match self.typed(text)? {
             Some(value) if value.ty.category == Category::Integer => Ok(value.expr),
@@ -174,12 +173,48 @@ impl Language for Clauses<'_, '_, '_> {
     }
 
     fn data(&mut self, text: &Text, action: DataAction) -> Result<DataItem> {
-        self.builder.data_item(
-            &self.links(text)?,
+        let links = self.links(text)?;
+        let (reached, written) = (
+            self.builder.follow(&links, &[], text.span)?,
             self.piece(text).code(),
-            action,
-            text.span,
-        )
+        );
+        let subscripts = links.last().and_then(|last| last.subscripts.as_deref());
+        self.builder
+            .data_item(reached, subscripts, written, action, text.span)
+    }
+
+    fn group(&mut self, text: &Text, action: DataAction) -> Result<Option<Vec<DataItem>>> {
+        let Some(name) = self.piece(text).code().strip_prefix('/') else {
+            return Ok(None);
+        };
+        let (name, span, builder) = (name.trim_matches(['/', ' ']), text.span, &mut *self.builder);
+        let scopes = &builder.outline.scopes;
+        let block = scopes
+            .chain(builder.scope)
+            .find_map(|scope| Some((scope, scopes.all[scope].commons.get(name)?)));
+        let (scope, members) = block.ok_or_else(|| {
+            wrong_type(span, format!("no common block `/{name}/` is declared here"))
+        })?;
+        let item = |entity: Entity<'a>| {
+            let naming = builder.root_naming(entity.name, entity, span)?;
+            let object = builder.host_object(naming, span)?;
+            builder.data_item(
+                Reached {
+                    object,
+                    holder: None,
+                },
+                None,
+                entity.name,
+                action,
+                span,
+            )
+        };
+        members
+            .iter()
+            .filter_map(|member| scopes.own(scope, member))
+            .map(item)
+            .collect::<Result<_>>()
+            .map(Some)
     }
 
     /// A section stands for its whole array, which costs memory and changes no result.

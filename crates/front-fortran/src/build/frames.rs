@@ -5,14 +5,13 @@ use accc_ir::BinaryOp::{Add, Max, Subtract};
 use accc_ir::{Block, Dimension, Expr, ExprKind, Origin, Span, Stmt, StmtKind, Type, Variable};
 
 use super::Builder;
-use super::calls::Actual;
+use super::arguments::Actual;
 use super::expressions::needed_by;
 use super::objects::{Object, packed};
 use super::values::{binary, wide, wide_constant};
 use super::variables::{declared_bounds, element_count};
 use crate::outline::scopes::{Definition, Entity, ScopeId, ScopeKind};
 use crate::syntax::expression;
-use crate::syntax::statement::Form;
 
 /// A scope whose variables live on the device.
 pub struct Frame<'a> {
@@ -208,7 +207,7 @@ impl<'a> Builder<'a, '_> {
             }
         }
         self.bound.extend(associated);
-        let body = self.in_frame(scope, |this| Ok(this.executed(index + 1..statement.end)))?;
+        let body = self.in_frame(scope, |this| Ok(this.block(index + 1..statement.end)))?;
         // A block of its own ends the lives of its variables.
         let span = statement.text.span();
         let has_arrays = |statement: &Stmt| {
@@ -226,18 +225,6 @@ impl<'a> Builder<'a, '_> {
             }
             false => body,
         })
-    }
-
-    /// The statements of a scope, without its specifications.
-    pub(super) fn executed(&mut self, mut range: std::ops::Range<usize>) -> Block {
-        let statements = &self.outline.statements;
-        let is_executed = |&index: &usize| match &statements[index].form {
-            Form::Specification => false,
-            Form::Directive(directive) => !directive.is_declarative(),
-            _ => true,
-        };
-        range.start = range.clone().find(is_executed).unwrap_or(range.end);
-        self.block(range)
     }
 
     /// The selector as it is now, whatever becomes of the variables in its subscripts.

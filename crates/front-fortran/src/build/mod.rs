@@ -1,5 +1,6 @@
 //! Builds the IR of a file's constructs, typing only the names that they reach.
 
+mod arguments;
 mod arithmetic;
 mod arrays;
 mod assignments;
@@ -15,10 +16,12 @@ mod constructors;
 mod designators;
 mod evaluate;
 mod expressions;
+mod externals;
 mod frames;
 mod inquiries;
 mod intrinsics;
 mod jumps;
+pub mod lifetimes;
 mod masked;
 mod models;
 mod nests;
@@ -31,6 +34,7 @@ mod records;
 mod reductions;
 mod routines;
 mod statements;
+mod structures;
 mod tables;
 mod transformations;
 mod values;
@@ -90,7 +94,9 @@ pub struct Builder<'a, 'r> {
     kinds: Kinds,
     reader: Reader,
     /// The host's variables that the current construct uses, with the name and place of a use.
-    named: HashMap<VarId, (String, Span)>,
+    named: HashMap<VarId, (&'a str, Span)>,
+    /// For each region: the variables that `declare` keeps on the device.
+    lasting: Vec<Vec<lifetimes::Mention<'a>>>,
     /// By their first name, their path, and whether they are pointers.
     variables: HashMap<(EntityKey<'a>, String, bool), VarId>,
     namings: HashMap<VarId, variables::Naming<'a>>,
@@ -141,6 +147,7 @@ impl<'a, 'r> Builder<'a, 'r> {
             named: HashMap::new(),
             variables: HashMap::new(),
             kinds,
+            lasting: Vec::new(),
             reader: Reader::Declaration,
             namings: HashMap::new(),
             selectors: HashMap::new(),
@@ -175,6 +182,7 @@ impl<'a, 'r> Builder<'a, 'r> {
         let built = self.settled_construct(region, liveness);
         let built = built.map(|construct| self.module.constructs.push(construct));
         built.unwrap_or_else(|fault| self.report.push(fault));
+        self.lasting.push(self.lasting_mentions());
         self.spellings(region.scope)
     }
 
@@ -182,8 +190,8 @@ impl<'a, 'r> Builder<'a, 'r> {
     fn spellings(&mut self, scope: ScopeId<'a>) -> HashMap<VarId, HostVariable> {
         let mut named: Vec<_> = self.named.drain().collect();
         named.sort_by_key(|(variable, _)| *variable);
-        let spell = |(variable, (written, span)): (VarId, (String, Span))| {
-            let spelling = self.spelling(variable, &written, scope, span);
+        let spell = |(variable, (written, span)): (VarId, (&str, Span))| {
+            let spelling = self.spelling(variable, written, scope, span);
             Some((
                 variable,
                 spelling.map_err(|fault| self.report.push(fault)).ok()?,

@@ -262,7 +262,6 @@ impl<'a> Builder<'a, '_> {
         match directive.kind {
             // Whatever a routine can reach is present.
             Kind::Data if self.in_routine() && directive.only_asserts_presence() => Ok(Vec::new()),
-            Kind::Routine => Ok(Vec::new()),
             _ if directive.is_end => Err(unmatched_end(directive)),
             Kind::Loop => self.directed_loop(directive, index),
             Kind::Atomic => self.atomic(directive, index),

@@ -103,6 +103,8 @@ pub struct Lineage<'a> {
 pub struct Naming<'a> {
     /// What its text starts with.
     pub first: Entity<'a>,
+    /// The name by which it was reached.
+    pub written: &'a str,
     pub host: HostVariable,
     pub lineage: Lineage<'a>,
     pub ty: Scalar,
@@ -210,6 +212,7 @@ impl<'a> Builder<'a, '_> {
         }
         let mut naming = Naming {
             first: entity,
+            written: name,
             host: host_variable(name, &symbol),
             lineage: Lineage {
                 root: entity.key(),
@@ -307,9 +310,7 @@ impl<'a> Builder<'a, '_> {
         };
         self.variables.insert(key, variable);
         if self.reader.names_host() {
-            self.named
-                .entry(variable)
-                .or_insert((naming.host.name.clone(), span));
+            self.named.entry(variable).or_insert((naming.written, span));
         }
         Ok(Object {
             may_be_absent: !naming.host.guards.is_empty(),

@@ -5,6 +5,7 @@
 
 mod changes;
 mod declarations;
+pub mod declares;
 pub mod definitions;
 pub mod flow;
 mod libraries;
@@ -12,7 +13,7 @@ pub mod liveness;
 pub mod regions;
 pub mod scopes;
 
-use accc_directive::{Directive, Kind};
+use accc_directive::{Directive, Kind, Result};
 use accc_ir::Notation;
 use accc_source::Report;
 
@@ -58,6 +59,7 @@ pub struct Outline<'a> {
     pub own_start: usize,
     /// The parents of submodules whose source is not at hand.
     pub missing_sources: Vec<String>,
+    pub declares: Vec<declares::Declare<'a>>,
 }
 
 /// The lines to outline, in the order in which they build on each other.
@@ -86,6 +88,11 @@ impl<'a> Outline<'a> {
             while !walk.units.is_empty() {
                 walk.close_unit(walk.outline.statements.len() - 1);
             }
+        }
+        for position in 0..walk.outline.declares.len() {
+            walk.outline
+                .mark_declared(position)
+                .unwrap_or_else(|fault| report.push(fault));
         }
         walk.outline
     }
@@ -143,7 +150,10 @@ impl<'a> Walk<'a> {
                 match Directive::parse(&line.text, Notation::Fortran, line.span, &|range| {
                     line.locate(range)
                 }) {
-                    Ok(directive) => Form::Directive(Box::new(directive)),
+                    Ok(directive) => self.directive(directive, text).unwrap_or_else(|fault| {
+                        report.push(fault);
+                        Form::Specification
+                    }),
                     Err(fault) => {
                         report.push(fault);
                         Form::Specification
@@ -170,13 +180,18 @@ impl<'a> Walk<'a> {
             next_branch: index,
             end: index,
         };
-        if let Some(routine) = statement.directive().filter(|it| it.kind == Kind::Routine) {
-            self.routine_directive(routine, text)
-                .unwrap_or_else(|fault| report.push(fault));
-        }
         self.note_mentions(&statement);
         self.outline.statements.push(statement);
         self.nest(index);
+    }
+
+    fn directive(&mut self, directive: Directive, text: Piece<'a>) -> Result<Form<'a>> {
+        match directive.kind {
+            Kind::Routine => self.routine_directive(&directive, text)?,
+            Kind::Declare => self.declare_directive(directive)?,
+            _ => return Ok(Form::Directive(Box::new(directive))),
+        }
+        Ok(Form::Specification)
     }
 
     fn note_mentions(&mut self, statement: &Statement<'a>) {

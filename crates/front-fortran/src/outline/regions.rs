@@ -103,7 +103,6 @@ impl<'a> Outline<'a> {
             .scope
             .map(|scope| self.scopes.unit(scope));
         match directive.kind {
-            Kind::Routine => true,
             Kind::Loop | Kind::Atomic => {
                 unit.is_some_and(|unit| self.scopes.routine_level(unit).is_some())
             }

@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use accc_ir::{Arena, Id, RecordId, RoutineLevel};
+use accc_ir::{Arena, DataAction, Id, RecordId, RoutineLevel};
 use accc_source::Span;
 
 use super::libraries::Library;
@@ -127,11 +127,13 @@ pub enum Passed<'a> {
     Named(&'a str),
 }
 
-/// What a module's `declare` does for a variable.
+/// What `declare` does for a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Residence {
     Create,
     CopyIn,
+    /// It is on the device while its procedure runs.
+    WhileRunning,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -173,6 +175,15 @@ pub struct Symbol<'a> {
 }
 
 impl<'a> Symbol<'a> {
+    /// How it gets to the device, if it stays there for as long as it exists.
+    pub fn lasting_action(&self) -> Option<DataAction> {
+        match self.residence? {
+            Residence::Create => Some(DataAction::Create),
+            Residence::CopyIn => Some(DataAction::CopyIn),
+            Residence::WhileRunning => None,
+        }
+    }
+
     pub fn selector(&self) -> Option<Piece<'a>> {
         match self.definition {
             Some(Definition::Selector(selector)) => Some(selector),

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod building;
+mod modules;
 
 use std::fs;
 
@@ -19,13 +20,16 @@ macro_rules! tests {
 use tests;
 
 pub fn trials() -> Vec<Trial> {
-    (building::TESTS.iter().chain(bad_input::TESTS))
-        .map(|&(name, test)| {
-            Trial::test(format!("command_line/{name}"), move || {
-                test(&with_sources()?)
-            })
+    (building::TESTS
+        .iter()
+        .chain(bad_input::TESTS)
+        .chain(modules::TESTS))
+    .map(|&(name, test)| {
+        Trial::test(format!("command_line/{name}"), move || {
+            test(&with_sources()?)
         })
-        .collect()
+    })
+    .collect()
 }
 
 fn with_sources() -> Outcome<Sandbox> {

@@ -1,0 +1,338 @@
+//! Actual arguments, and the values that each gives to its dummy argument.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{Expr, ExprKind, Span, Stmt};
+
+use super::Builder;
+use super::arrays::{Array, Axis};
+use super::designators::{Link, links};
+use super::nests::root;
+use super::objects::{Object, null, packed};
+use super::routines::{Dummy, Passing};
+use super::values::{Scalar, Value, select, wide_constant, wrong_type};
+use crate::outline::scopes::{Definition, Entity, Meaning, TypeSpec};
+use crate::syntax::expression::{Argument, Expression, Kind};
+use crate::words::Query;
+
+/// An actual argument.
+#[derive(Clone)]
+pub enum Actual {
+    Variable(Object),
+    Value(Array),
+}
+
+#[derive(Clone)]
+pub struct Given<'a> {
+    pub keyword: Option<&'a str>,
+    pub actual: Actual,
+    pub is_polymorphic: bool,
+}
+
+impl Actual {
+    pub fn scalar(element: Value) -> Self {
+        Self::Value(Array {
+            levels: Vec::new(),
+            inner: Vec::new(),
+            element,
+        })
+    }
+
+    pub fn ty(&self) -> Scalar {
+        match self {
+            Self::Variable(object) => object.ty,
+            Self::Value(array) => array.element.ty,
+        }
+    }
+
+    pub fn rank(&self) -> usize {
+        match self {
+            Self::Variable(object) => object.shape.len(),
+            Self::Value(array) => array.levels.len(),
+        }
+    }
+
+    pub fn is_packed(&self) -> bool {
+        matches!(self, Self::Variable(object) if object.is_packed())
+    }
+}
+
+impl Given<'_> {
+    /// For each dummy argument, which of these it gets.
+    pub fn positions(given: &[Self], dummies: &[&str]) -> Option<Vec<Option<usize>>> {
+        let mut positions = vec![None; dummies.len()];
+        for (position, given) in given.iter().enumerate() {
+            let dummy = given.keyword.map_or(Some(position), |keyword| {
+                dummies.iter().position(|dummy| *dummy == keyword)
+            })?;
+            *positions.get_mut(dummy)? = Some(position);
+        }
+        Some(positions)
+    }
+}
+
+pub fn not_contiguous(span: Span) -> accc_source::Diagnostic {
+    unsupported(
+        span,
+        "passing an array that may have gaps to this procedure",
+    )
+    .with_note("declare it `contiguous`, or make the dummy argument assumed-shape")
+}
+
+impl<'a> Builder<'a, '_> {
+    pub(super) fn actual(&mut self, expression: &Expression<'a>) -> Result<Actual> {
+        let span = expression.span;
+        let variable = match &expression.kind {
+            _ if self.is_text(expression) => {
+                return Err(unsupported(span, "a character argument or selector"));
+            }
+            Kind::Reference(name, None) if self.is_variable(name) => Some(self.object(name, span)?),
+            Kind::Reference(name, Some(subscripts)) if self.is_array(name) => {
+                let object = self.object(name, span)?;
+                self.subscripted(object, name, Some(subscripts), span)?
+            }
+            Kind::Component(designator) => self.linked_variable(&links(*designator)?, span),
+            _ => None,
+        };
+        variable.map_or_else(
+            || self.array(expression).map(Actual::Value),
+            |object| Ok(Actual::Variable(object)),
+        )
+    }
+
+    fn subscripted(
+        &mut self,
+        object: Object,
+        name: &str,
+        subscripts: Option<&[Argument<'a>]>,
+        span: Span,
+    ) -> Result<Option<Object>> {
+        if subscripts.is_none() {
+            return Ok(Some(object));
+        }
+        let selections = self.selections(object.shape.clone(), subscripts, name, span)?;
+        Ok(object.section(selections, span))
+    }
+
+    /// None for what is no plain variable, such as a component of each element of an array.
+    fn linked_variable(&mut self, links: &[Link<'a>], span: Span) -> Option<Object> {
+        let last = links.last()?;
+        let (needed, object) = self.with_pending(|this| {
+            let object = this.follow(links, &[], span).ok()?.object;
+            this.subscripted(object, last.name, last.subscripts.as_deref(), span)
+                .ok()?
+        });
+        object.filter(|_| self.emit(needed, span).is_ok())
+    }
+
+    pub(super) fn linked_actual(&mut self, links: &[Link<'a>], span: Span) -> Result<Actual> {
+        match self.linked_variable(links, span) {
+            Some(object) => Ok(Actual::Variable(object)),
+            None => self
+                .array_along(&[], span, |this, axes| this.linked_value(links, axes, span))
+                .map(Actual::Value),
+        }
+    }
+
+    pub(super) fn given(
+        &mut self,
+        arguments: &[Argument<'a>],
+        span: Span,
+    ) -> Result<Vec<Given<'a>>> {
+        let one = |argument: &Argument<'a>| {
+            let (keyword, value) = match argument {
+                Argument::Value(value) => (None, value),
+                Argument::Keyword(keyword, value) => (Some(*keyword), value),
+                Argument::Triplet(_) => return Err(wrong_type(span, "a range is no argument")),
+            };
+            Ok(Given {
+                keyword,
+                actual: self.actual(value)?,
+                is_polymorphic: self.is_polymorphic(value),
+            })
+        };
+        arguments.iter().map(one).collect()
+    }
+
+    pub(super) fn is_polymorphic(&mut self, expression: &Expression<'a>) -> bool {
+        match expression.kind {
+            Kind::Reference(name, None) => self.names_polymorphic(name),
+            Kind::Component(designator) => {
+                links(designator).is_ok_and(|links| self.ends_polymorphic(&links))
+            }
+            _ => false,
+        }
+    }
+
+    /// An `associate` name is taken to be whatever its selector may be.
+    fn names_polymorphic(&self, name: &'a str) -> bool {
+        matches!(self.meaning(name), Meaning::Declared(Entity { symbol, .. })
+            if matches!(symbol.ty, Some(TypeSpec::Polymorphic(_))) || matches!(symbol.definition, Some(Definition::Selector(_))))
+    }
+
+    pub(super) fn ends_polymorphic(&mut self, links: &[Link<'a>]) -> bool {
+        match links {
+            [] => false,
+            [only] => self.names_polymorphic(only.name),
+            [parents @ .., last] => (self.type_along(parents).ok())
+                .and_then(|ty| self.find_component(ty, last.name, last.span))
+                .is_some_and(|component| {
+                    matches!(component.entity.symbol.ty, Some(TypeSpec::Polymorphic(_)))
+                }),
+        }
+    }
+
+    /// The element of the argument that `axes` select.
+    pub(super) fn along_axes(
+        &mut self,
+        actual: &Actual,
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Value> {
+        match actual {
+            Actual::Variable(object) => self.element(object.clone(), "argument", None, axes, span),
+            Actual::Value(array) if array.levels.is_empty() => Ok(array.element.clone()),
+            Actual::Value(array) => self.element_along(array, axes),
+        }
+    }
+
+    /// The variable itself, or a temporary that holds the value.
+    pub(super) fn in_memory(&mut self, actual: Actual) -> Result<Object> {
+        let array = match actual {
+            Actual::Variable(object) => return Ok(object),
+            Actual::Value(array) => array,
+        };
+        let (ty, span) = (array.element.ty, array.element.expr.span);
+        let value = array.element.clone().to(ty);
+        if array.levels.is_empty() {
+            return Ok(Object::scalar(self.saved("argument", value)?, ty));
+        }
+        let one = wide_constant(1, span);
+        let base = self.storage(
+            ty.ir(),
+            Expr {
+                span,
+                ..array.size()
+            },
+        )?;
+        let store = Stmt::assign(
+            super::constructors::flat(&base, &array.size(), array.position()),
+            value,
+        );
+        let nest = self.nest(&array.steps(), vec![store]);
+        self.emit(nest, span)?;
+        let bounds = array
+            .levels
+            .iter()
+            .map(|level| (one.clone(), Some(level.extent.clone())));
+        Ok(Object::array(base, ty, packed(bounds, &one), true))
+    }
+
+    /// The values of one dummy argument's parameters.
+    pub(super) fn pass(
+        &mut self,
+        dummy: &Dummy<'a>,
+        actual: Option<Actual>,
+        span: Span,
+    ) -> Result<Vec<Expr>> {
+        let (name, one) = (dummy.entity.name, wide_constant(1, span));
+        let mismatch = || {
+            wrong_type(
+                span,
+                format!("the argument for `{name}` does not fit its type or rank"),
+            )
+        };
+        let Some(mut actual) = actual else {
+            dummy
+                .entity
+                .symbol
+                .is_optional
+                .then_some(())
+                .ok_or_else(mismatch)?;
+            let others = [(Passing::Sequence, 1), (Passing::Described, 3 * dummy.rank)];
+            let count = others
+                .iter()
+                .find(|(passing, _)| *passing == dummy.passing)
+                .map_or(0, |(_, count)| *count);
+            return Ok([
+                vec![null(dummy.ty.ir().pointer_to(), span)],
+                vec![one; count],
+            ]
+            .concat());
+        };
+        let distance = self
+            .extends(actual.ty(), dummy.ty, span)
+            .ok_or_else(mismatch)?;
+        let fits = match dummy.passing {
+            Passing::Sequence | Passing::Packed => distance == 0,
+            _ => actual.rank() == dummy.rank && (distance == 0 || dummy.rank == 0),
+        };
+        if !fits {
+            return Err(mismatch());
+        } else if dummy.passing == Passing::Value {
+            return Ok(vec![self.along_axes(&actual, &[], span)?.to(dummy.ty)]);
+        }
+        // Elements that the procedure cannot step through are gathered, which will do if it only reads them.
+        let is_scattered = match (&actual, dummy.passing) {
+            (Actual::Variable(object), Passing::Sequence) => object.step().is_none(),
+            (Actual::Variable(object), Passing::Packed) => !object.is_packed(),
+            (Actual::Variable(_), _) => false,
+            (Actual::Value(array), _) => {
+                !array.levels.is_empty() && self.is_users(&array.element.expr)
+            }
+        };
+        if is_scattered && dummy.may_change {
+            return Err(not_contiguous(span));
+        } else if is_scattered {
+            actual = Actual::Value(
+                self.array_along(&[], span, |this, axes| this.along_axes(&actual, axes, span))?,
+            );
+        }
+        let object = self.in_memory(actual)?;
+        let mut base = match distance {
+            0 => object.base.clone(),
+            _ => (0..distance)
+                .fold(object.place(), |record, _| self.field(record, 0))
+                .address(),
+        };
+        let is_hosts = object
+            .variable
+            .is_some_and(|variable| self.namings.contains_key(&variable));
+        if is_hosts
+            && object.may_be_absent
+            && (dummy.entity.symbol.is_optional || dummy.entity.symbol.is_deferred())
+        {
+            let absent = null(base.ty.clone(), span);
+            base = select(self.exists(&object, Query::Exists), base, absent);
+        }
+        let mut values = vec![base];
+        match dummy.passing {
+            Passing::Sequence => values.extend(object.step()),
+            Passing::Described => {
+                for dimension in object.shape.into_iter().rev() {
+                    values.extend([
+                        dimension.lower,
+                        dimension.extent.ok_or_else(mismatch)?,
+                        dimension.stride,
+                    ]);
+                }
+            }
+            _ => {}
+        }
+        Ok(values)
+    }
+
+    /// Whether it is a place in one of the program's variables, as opposed to a temporary.
+    fn is_users(&self, value: &Expr) -> bool {
+        let is_declared = |id| {
+            self.namings.contains_key(&id)
+                || self
+                    .bound
+                    .values()
+                    .any(|local| root(&local.base) == Some(id))
+        };
+        matches!(
+            value.kind,
+            ExprKind::Element { .. } | ExprKind::Member { .. }
+        ) && root(value).is_some_and(is_declared)
+    }
+}

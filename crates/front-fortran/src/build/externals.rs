@@ -1,0 +1,146 @@
+//! External routines, which files share through the linker with gfortran's way of passing arguments.
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{Expr, Function, FunctionId, RoutineLevel, Span, Stmt, StmtKind, Type, visit};
+use accc_source::Diagnostic;
+
+use super::Builder;
+use super::routines::{Passing, call};
+use super::values::wide_constant;
+use crate::outline::scopes::ScopeId;
+
+impl<'a> Builder<'a, '_> {
+    /// The function for an external procedure of another file.
+    pub(super) fn external(
+        &mut self,
+        name: &str,
+        arguments: &[Expr],
+        result: Type,
+        level: RoutineLevel,
+        span: Span,
+    ) -> Result<FunctionId> {
+        let function = *self
+            .routines
+            .externals
+            .entry(name.to_owned())
+            .or_insert_with(|| {
+                let parameters = arguments
+                    .iter()
+                    .map(|argument| self.module.new_local("argument", argument.ty.clone(), span))
+                    .collect();
+                self.module.functions.add(Function {
+                    name: name.to_owned(),
+                    symbol: format!("{name}_"),
+                    span,
+                    parameters,
+                    result: result.clone(),
+                    body: None,
+                    level: Some(level),
+                    exported: false,
+                })
+            });
+        let known = &self.module.functions[function];
+        let types = known
+            .parameters
+            .iter()
+            .map(|&parameter| &self.module.variables[parameter].ty);
+        match known.result == result && types.eq(arguments.iter().map(|argument| &argument.ty)) {
+            true => Ok(function),
+            false => Err(unsupported(
+                span,
+                format!("calling `{name}` with arguments of other types than before"),
+            )),
+        }
+    }
+
+    /// Builds the file's procedures that have a `routine` directive, and lets other files call the external ones.
+    pub fn add_routines(&mut self) {
+        let outline = self.outline;
+        for (procedure, scope) in outline.scopes.all.iter() {
+            if !outline.is_own(procedure)
+                || scope.is_interface
+                || outline.scopes.routine_level(procedure).is_none()
+            {
+                continue;
+            }
+            let span = outline.statements[scope.statements.start].text.span();
+            let is_called = self.routines.built.contains_key(&procedure);
+            match self.routine(procedure, span) {
+                Ok(function) if scope.parent.is_none() => {
+                    if let (Err(fault), false) = (self.export(procedure, function, span), is_called)
+                    {
+                        let message = format!(
+                            "device code in other files cannot call `{}`: {}",
+                            scope.name, fault.message
+                        );
+                        self.report.push(
+                            Diagnostic::warning("routine-not-exported", span, message)
+                                .with_note("a module procedure has no such limit"),
+                        );
+                    }
+                }
+                Ok(_) => {}
+                Err(fault) => self.report.push(fault),
+            }
+        }
+    }
+
+    /// Adds a function that takes the arguments as gfortran passes them, and calls `inner`.
+    fn export(&mut self, procedure: ScopeId<'a>, inner: FunctionId, span: Span) -> Result<()> {
+        let mut has_atomics = false;
+        visit::statements(
+            self.module.functions[inner]
+                .body
+                .as_deref()
+                .unwrap_or_default(),
+            &mut |statement| {
+                has_atomics |= matches!(statement.kind, StmtKind::Atomic(_));
+            },
+        );
+        // On the CPU's cores such a call goes to the code that gfortran compiled.
+        if has_atomics || self.outline.scopes.all[procedure].has_other_symbol {
+            return Err(unsupported(
+                span,
+                "`atomic` or `bind(c)` in an external routine",
+            ));
+        }
+        if let Some(&(variable, _)) = self.captures.of(inner).first() {
+            let name = &self.module.variables[variable].name;
+            return Err(unsupported(
+                span,
+                format!("an external routine's use of `{name}`"),
+            ));
+        }
+        let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
+        for (outer, own) in self
+            .dummies(procedure, true, span)?
+            .iter()
+            .zip(self.dummies(procedure, false, span)?)
+        {
+            let parameter = self.parameters_for(outer, span)[0];
+            let value = self.module.place(parameter, span);
+            parameters.push(parameter);
+            arguments.push(if own.passing == Passing::Value && value.ty.is_pointer() {
+                value.element(Vec::new())
+            } else {
+                value
+            });
+            arguments.extend((own.passing == Passing::Sequence).then(|| wide_constant(1, span)));
+        }
+        let model = self.module.functions[inner].clone();
+        let call = call(inner, arguments, model.result.clone(), span);
+        let statement = if call.ty == Type::Void {
+            StmtKind::Evaluate(call)
+        } else {
+            StmtKind::Return(Some(call))
+        };
+        self.module.functions.add(Function {
+            symbol: format!("{}_", model.name),
+            parameters,
+            body: Some(vec![Stmt::new(statement, span)]),
+            exported: true,
+            ..model
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,207 @@
+//! The constructs that `declare` implies.
+//!
+//! In a procedure it is a `data` construct around the body. A module's variable is put on the
+//! device before each directive that uses it, unless it is there already, and by `allocate`.
+
+use std::collections::{BTreeMap, HashMap};
+
+use accc_directive::{Result, unsupported};
+use accc_ir::{Construct, ConstructKind, DataAction, Span, VarId};
+
+use super::designators::Reached;
+use super::{Builder, Reader};
+use crate::outline::declares::Declare;
+use crate::outline::regions::Region;
+use crate::outline::scopes::{Entity, ScopeId, ScopeKind};
+use crate::splice::Insertion;
+use crate::syntax::statement::Form;
+use crate::words::HostVariable;
+
+/// A variable, with the name and the place of a use.
+pub type Mention<'a> = (Entity<'a>, &'a str, Span);
+
+/// When a call runs, in relation to a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Moment {
+    /// Once, as control first falls through to it.
+    Ahead,
+    /// Whenever it is about to act.
+    Before,
+    After,
+}
+
+#[derive(Default)]
+pub struct Lifetimes {
+    pub calls: BTreeMap<(usize, Moment), Vec<Insertion>>,
+    /// For each construct that has been added, in order.
+    pub names: Vec<HashMap<VarId, HostVariable>>,
+}
+
+impl<'a> Builder<'a, '_> {
+    /// The variables in a module's `declare` that the construct just built uses.
+    pub(super) fn lasting_mentions(&self) -> Vec<Mention<'a>> {
+        let mut found = BTreeMap::new();
+        for (variable, &(written, span)) in &self.named {
+            let first = self.namings[variable].first;
+            if first.symbol.lasting_action().is_some() {
+                found.insert((first.symbol.origin, first.name), (first, written, span));
+            }
+        }
+        found.into_values().collect()
+    }
+
+    /// Runs after the regions have been added.
+    pub fn add_lifetimes(&mut self, regions: &[Region<'a>]) -> Lifetimes {
+        let (outline, mut lifetimes) = (self.outline, Lifetimes::default());
+        for declare in &outline.declares {
+            if outline.is_own(declare.scope)
+                && outline.scopes.all[declare.scope].kind != ScopeKind::Module
+            {
+                let added = self.add_declare(declare, &mut lifetimes);
+                added.unwrap_or_else(|fault| self.report.push(fault));
+            }
+        }
+        for (region, used) in regions.iter().zip(std::mem::take(&mut self.lasting)) {
+            let call = self.add_transition(&used, false, region.scope, &mut lifetimes);
+            lifetimes
+                .calls
+                .entry((region.first, Moment::Ahead))
+                .or_default()
+                .extend(call);
+        }
+        for allocation in outline.allocations() {
+            let mention = |&(name, entity): &(crate::syntax::piece::Piece<'a>, _)| {
+                (entity, name.code(), name.span())
+            };
+            let variables: Vec<_> = allocation.variables.iter().map(mention).collect();
+            let call = self.add_transition(
+                &variables,
+                allocation.is_release,
+                allocation.scope,
+                &mut lifetimes,
+            );
+            let moment = if allocation.is_release {
+                Moment::Before
+            } else {
+                Moment::After
+            };
+            lifetimes
+                .calls
+                .entry((allocation.statement, moment))
+                .or_default()
+                .extend(call);
+        }
+        lifetimes
+    }
+
+    fn add_declare(&mut self, declare: &Declare<'a>, lifetimes: &mut Lifetimes) -> Result<()> {
+        let (outline, span) = (self.outline, declare.directive.span);
+        let scope = &outline.scopes.all[declare.scope];
+        if scope.has_unknown_flow {
+            return Err(unsupported(
+                span,
+                "`declare` in a procedure with `entry` or `assign`",
+            ));
+        }
+        (self.scope, self.reader) = (declare.scope, Reader::Clause);
+        let construct = declare
+            .directive
+            .construct(scope.name, &mut self.clauses(declare.statement));
+        let (lasting, names) = (self.lasting_mentions(), self.spellings(declare.scope));
+        let (ahead, region) = (
+            self.add_transition(&lasting, false, declare.scope, lifetimes),
+            self.module.constructs.len(),
+        );
+        self.module.constructs.push(construct?);
+        lifetimes.names.push(names);
+
+        let body = scope.statements.start..scope.body_end;
+        let first = body
+            .clone()
+            .find(|&index| !matches!(outline.statements[index].form, Form::Specification));
+        let start = lifetimes
+            .calls
+            .entry((first.unwrap_or(body.end), Moment::Ahead))
+            .or_default();
+        start.extend(ahead.into_iter().chain([Insertion::Call(region)]));
+        // Leaving the procedure deallocates its own variables.
+        let is_freed = |(entity, ..): &Mention| {
+            entity.scope == declare.scope
+                && entity.symbol.is_allocatable
+                && !entity.symbol.is_saved
+                && !scope.saves_all
+        };
+        let freed: Vec<_> = lasting.into_iter().filter(is_freed).collect();
+        let release = self.add_transition(&freed, true, declare.scope, lifetimes);
+        let returns = body
+            .clone()
+            .filter(|&index| matches!(outline.statements[index].form.action(), Form::Return));
+        for exit in returns.chain([body.end]) {
+            let calls = lifetimes.calls.entry((exit, Moment::Before)).or_default();
+            calls.splice(
+                0..0,
+                [Insertion::EndData(region)]
+                    .into_iter()
+                    .chain(release.clone()),
+            );
+        }
+        Ok(())
+    }
+
+    /// Adds an `enter data` for the variables, or an `exit data` that leaves none of them behind.
+    fn add_transition(
+        &mut self,
+        variables: &[Mention<'a>],
+        is_release: bool,
+        scope: ScopeId<'a>,
+        lifetimes: &mut Lifetimes,
+    ) -> Option<Insertion> {
+        let &(_, _, span) = variables.first()?;
+        (self.scope, self.reader) = (scope, Reader::Clause);
+        let mut data = Vec::new();
+        for &(entity, written, span) in variables {
+            let action = entity
+                .symbol
+                .lasting_action()
+                .filter(|_| !is_release)
+                .unwrap_or(DataAction::Delete);
+            let object = self
+                .root_naming(written, entity, span)
+                .and_then(|naming| self.host_object(naming, span));
+            match object.and_then(|object| {
+                self.data_item(
+                    Reached {
+                        object,
+                        holder: None,
+                    },
+                    None,
+                    written,
+                    action,
+                    span,
+                )
+            }) {
+                Ok(item) => data.push(accc_ir::DataItem {
+                    implicit: true,
+                    ..item
+                }),
+                Err(fault) => self.report.push(fault),
+            }
+        }
+        let scopes = &self.outline.scopes;
+        self.module.constructs.push(Construct {
+            kind: if is_release {
+                ConstructKind::ExitData { finalize: true }
+            } else {
+                ConstructKind::EnterData
+            },
+            span,
+            function: scopes.all[scopes.unit(scope)].name.to_owned(),
+            condition: None,
+            queue: None,
+            waits: None,
+            data,
+        });
+        lifetimes.names.push(self.spellings(scope));
+        Some(Insertion::Call(self.module.constructs.len() - 1))
+    }
+}

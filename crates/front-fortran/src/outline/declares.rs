@@ -1,0 +1,152 @@
+//! `declare`, and the statements at which the data that it names comes and goes.
+
+use accc_directive::{Directive, Result, unsupported};
+use accc_ir::DataAction;
+
+use super::regions::misplaced;
+use super::scopes::{Entity, Meaning, Residence, ScopeId, ScopeKind};
+use super::{Outline, Statement, Walk};
+use crate::syntax::piece::Piece;
+use crate::syntax::statement::Form;
+
+#[derive(Debug)]
+pub struct Declare<'a> {
+    pub directive: Directive,
+    pub statement: usize,
+    pub scope: ScopeId<'a>,
+}
+
+/// An `allocate` or `deallocate` of variables whose device copies follow it.
+pub struct Allocation<'a> {
+    pub statement: usize,
+    pub scope: ScopeId<'a>,
+    pub is_release: bool,
+    pub variables: Vec<(Piece<'a>, Entity<'a>)>,
+}
+
+impl<'a> Statement<'a> {
+    /// The text of what a one-line `if` does, or else of the whole statement.
+    pub fn action_text(&self) -> Piece<'a> {
+        let mut text = self.text;
+        if matches!(self.form, Form::Guarded { .. }) {
+            text.eat("if");
+            text.group();
+        }
+        text
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn declare_directive(&mut self, directive: Directive) -> Result<()> {
+        let is_open = |unit: &&super::OpenUnit| !unit.has_contains && !unit.has_executed;
+        let unit = self.units.last().filter(is_open).ok_or_else(|| {
+            misplaced(
+                directive.span,
+                "`declare` must stand among the declarations of a module, program or procedure",
+            )
+        })?;
+        if self.interfaces.is_empty() {
+            let (statement, scope) = (self.outline.statements.len(), unit.scope);
+            self.outline.declares.push(Declare {
+                directive,
+                statement,
+                scope,
+            });
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Outline<'a> {
+    /// Marks the variables of the `declare` at this position. It may come before their declarations.
+    pub(super) fn mark_declared(&mut self, position: usize) -> Result<()> {
+        let Declare {
+            directive,
+            statement,
+            scope,
+        } = &self.declares[position];
+        let scope = &mut self.scopes.all[*scope];
+        for (text, action) in directive.data_arguments() {
+            let mut text = self.statements[*statement].text.slice(text.range.clone());
+            let (span, is_module) = (text.span(), scope.kind == ScopeKind::Module);
+            let names = match scope.commons.get(text.code().trim_matches(['/', ' '])) {
+                Some(members) if text.code().starts_with('/') => members.clone(),
+                _ => Vec::from_iter(text.name().map(Piece::code).filter(|_| text.is_empty())),
+            };
+            let is_lasting = matches!(action, DataAction::Create | DataAction::CopyIn);
+            let is_own =
+                !names.is_empty() && names.iter().all(|name| scope.symbols.contains_key(name));
+            if is_module && !(is_lasting && is_own) {
+                return Err(misplaced(
+                    span,
+                    "in a module, `declare` takes the module's own whole variables, in `create`, `copyin` or `device_resident`",
+                ));
+            }
+            for name in names {
+                let Some(symbol) = scope
+                    .symbols
+                    .get_mut(name)
+                    .filter(|symbol| !symbol.is_parameter)
+                else {
+                    continue;
+                };
+                symbol.residence = Some(match action {
+                    DataAction::Create
+                        if symbol.is_deferred() && !is_module && scope.members.contains(&name) =>
+                    {
+                        return Err(unsupported(
+                            span,
+                            "`declare create` of an allocatable or pointer argument",
+                        ));
+                    }
+                    DataAction::Create if is_module || symbol.is_deferred() || symbol.is_saved => {
+                        Residence::Create
+                    }
+                    DataAction::CopyIn if is_module => Residence::CopyIn,
+                    _ => Residence::WhileRunning,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn allocations(&self) -> Vec<Allocation<'a>> {
+        let allocation = |index: usize| {
+            let statement = &self.statements[index];
+            let Form::Other {
+                keyword: keyword @ ("allocate" | "deallocate"),
+                ..
+            } = statement.form.action()
+            else {
+                return None;
+            };
+            let (mut text, scope) = (statement.action_text(), statement.scope?);
+            text.name();
+            let mut list = text.group()?;
+            // What comes before `::` is a type.
+            if list.until(b':').is_some() {
+                list.eat(":");
+            }
+            let variable = |mut item: Piece<'a>| {
+                let name = item.name()?;
+                item.group();
+                let Meaning::Declared(entity) = self.scopes.look_up(scope, name.code()) else {
+                    return None;
+                };
+                (item.is_empty() && entity.symbol.lasting_action().is_some())
+                    .then_some((name, entity))
+            };
+            let variables: Vec<_> = list.split(b',').into_iter().filter_map(variable).collect();
+            let is_release = *keyword == "deallocate";
+            (!variables.is_empty()).then_some(Allocation {
+                statement: index,
+                scope,
+                is_release,
+                variables,
+            })
+        };
+        (self.own_start..self.statements.len())
+            .filter_map(allocation)
+            .collect()
+    }
+}
