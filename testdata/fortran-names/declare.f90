@@ -27,6 +27,7 @@ contains
     use iso_c_binding
     integer :: n, i
     real, pointer :: gone(:)
+    call prepare()
     call resize(n)
     if (.not. acc_is_present(field)) error stop 1
     field = 1

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::modules::summary::hash;
+
 pub const INTRINSICS: [&str; 8] = [
     "allocated",
     "associated",
@@ -38,13 +40,23 @@ pub enum Delivery {
     Pointer,
 }
 
+/// How a procedure comes by a variable.
+#[derive(Clone, Debug, Default)]
+pub enum Access {
+    #[default]
+    Name,
+    /// From this module, which the procedure does not use for it.
+    Use(String),
+    /// It is private, and this subroutine of its module describes it.
+    Describer(String),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct HostVariable {
     pub name: String,
     /// Subscripts and components after the name.
     pub path: String,
-    /// Where to get the name from, if the procedure does not know it.
-    pub module: Option<String>,
+    pub access: Access,
     pub rank: usize,
     pub may_have_strides: bool,
     /// Outermost first.
@@ -53,7 +65,7 @@ pub struct HostVariable {
 }
 
 /// Dimensions count from 1, in Fortran's order.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Query {
     Address,
     /// Whether all its guards hold.
@@ -70,11 +82,48 @@ pub enum Query {
     },
 }
 
+/// As many as [`described`] lists for an array of the highest rank.
+const MAX_FACTS: usize = 32;
+
+/// What a describer tells of a variable with no strides, in order.
+fn described(rank: usize) -> Vec<Query> {
+    let bounds =
+        (1..=rank).flat_map(|dimension| [Query::Lower(dimension), Query::Extent(dimension)]);
+    [Query::Exists, Query::Address]
+        .into_iter()
+        .chain(bounds)
+        .collect()
+}
+
+/// The name of the subroutine that describes a module's private variable.
+pub fn describer_name(module: &str, variable: &str) -> String {
+    format!("accc_describe_{:016x}", hash((module, variable)))
+}
+
+/// That subroutine. Its binding label lets other files call it as an external one.
+pub fn describer(name: &str, variable: &HostVariable) -> Vec<Vec<u8>> {
+    let mut inquiries = Inquiries::default();
+    for (position, query) in (1..).zip(described(variable.rank)) {
+        inquiries.add(&format!("accc_facts({position})"), "", variable, query);
+    }
+    let head = [
+        format!("subroutine {name}_body(accc_facts) bind(c, name='{name}_')"),
+        format!("integer(8) :: accc_facts({MAX_FACTS})"),
+        "accc_facts = 0".to_owned(),
+    ];
+    [
+        head.map(String::into_bytes).into(),
+        inquiries.finish(),
+        vec![b"end subroutine".to_vec()],
+    ]
+    .concat()
+}
+
 /// Statements that need the intrinsics.
 #[derive(Default)]
 pub struct Inquiries {
     uses: Vec<String>,
-    declarations: BTreeSet<&'static str>,
+    declarations: BTreeSet<String>,
     statements: Vec<String>,
     /// Variables that are named like an intrinsic, and so go by another name here.
     aliased: BTreeSet<String>,
@@ -93,10 +142,31 @@ impl Inquiries {
             }
             (Query::Address, Delivery::AddressOrSpare) => {
                 self.declarations
-                    .insert("integer(8), save :: accc_spare(2)");
+                    .insert("integer(8), save :: accc_spare(2)".to_owned());
                 self.statements.push(format!("{word} = loc(accc_spare)"));
             }
             _ => {}
+        }
+        if let Access::Describer(describer) = &variable.access {
+            let position = |query| {
+                described(variable.rank)
+                    .iter()
+                    .position(|&known| known == query)
+                    .unwrap_or(0)
+                    + 1
+            };
+            self.declarations.extend([
+                format!("external {describer}"),
+                format!("integer(8) :: accc_facts({MAX_FACTS})"),
+            ]);
+            return self.statements.extend([
+                format!("call {describer}(accc_facts)"),
+                format!(
+                    "if (accc_facts({}) /= 0) {word} = accc_facts({})",
+                    position(Query::Exists),
+                    position(query)
+                ),
+            ]);
         }
         // `loc` of a whole array with strides would give the address of a packed copy.
         let element = |next_along: usize| {
@@ -162,7 +232,7 @@ impl Inquiries {
     /// The name by which these statements know the variable, and the guards that they can test.
     fn root<'v>(&mut self, variable: &'v HostVariable) -> (String, &'v [Guard]) {
         let HostVariable { name, guards, .. } = variable;
-        if let Some(module) = &variable.module {
+        if let Access::Use(module) = &variable.access {
             let alias = format!("accc_used_{}", self.uses.len());
             self.uses
                 .push(format!("use {module}, only: {alias} => {name}"));
@@ -191,7 +261,7 @@ impl Inquiries {
         all.push("block".to_owned());
         all.extend(self.uses);
         all.push(format!("intrinsic :: {}", INTRINSICS.join(", ")));
-        all.extend(self.declarations.into_iter().map(str::to_owned));
+        all.extend(self.declarations);
         all.extend(self.statements);
         all.push("end block".to_owned());
         all.extend(self.aliased.iter().map(|_| "end associate".to_owned()));

@@ -3,19 +3,19 @@
 //! In a procedure it is a `data` construct around the body. A module's variable is put on the
 //! device before each directive that uses it, unless it is there already, and by `allocate`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use accc_directive::{Result, unsupported};
 use accc_ir::{Construct, ConstructKind, DataAction, Span, VarId};
 
 use super::designators::Reached;
-use super::{Builder, Reader};
+use super::{Builder, Reader, host_variable};
 use crate::outline::declares::Declare;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Entity, ScopeId, ScopeKind};
 use crate::splice::Insertion;
 use crate::syntax::statement::Form;
-use crate::words::HostVariable;
+use crate::words::{HostVariable, describer};
 
 /// A variable, with the name and the place of a use.
 pub type Mention<'a> = (Entity<'a>, &'a str, Span);
@@ -59,6 +59,27 @@ impl<'a> Builder<'a, '_> {
             {
                 let added = self.add_declare(declare, &mut lifetimes);
                 added.unwrap_or_else(|fault| self.report.push(fault));
+            }
+        }
+        for (id, module) in outline
+            .scopes
+            .all
+            .iter()
+            .filter(|(id, _)| outline.is_own(*id))
+        {
+            let names: BTreeSet<_> = module.symbols.keys().collect();
+            for entity in names
+                .into_iter()
+                .filter_map(|name| outline.scopes.own(id, name))
+            {
+                if let Some(name) = outline.describer(&entity) {
+                    let text = describer(&name, &host_variable(entity.name, &entity.symbol));
+                    let calls = lifetimes
+                        .calls
+                        .entry((module.statements.end, Moment::Ahead))
+                        .or_default();
+                    calls.extend(text.into_iter().map(Insertion::Statement));
+                }
             }
         }
         for (region, used) in regions.iter().zip(std::mem::take(&mut self.lasting)) {

@@ -18,7 +18,7 @@ use crate::outline::scopes::{
 use crate::splice::Word;
 use crate::syntax::expression;
 use crate::syntax::piece::Piece;
-use crate::words::{Delivery, Guard, HostVariable, Query};
+use crate::words::{Access, Delivery, Guard, HostVariable, Query};
 
 /// One dimension as it is declared. Neither bound is there where the shape is deferred.
 #[derive(Clone, Copy, Debug, Default)]
@@ -474,7 +474,15 @@ impl<'a> Builder<'a, '_> {
         let is_inside = scopes.chain(scope).any(|outer| outer == first.scope);
         if first.symbol.origin.is_some() && scopes.is_public(first.scope, first.name) && !is_inside
         {
-            (host.name, host.module) = (first.name.to_owned(), Some(module.name.to_owned()));
+            (host.name, host.access) = (first.name.to_owned(), Access::Use(module.name.to_owned()));
+            return Ok(host);
+        }
+        if let Some(describer) = self
+            .outline
+            .describer(&first)
+            .filter(|_| host.path.is_empty())
+        {
+            host.access = Access::Describer(describer);
             return Ok(host);
         }
         let what = format!(
@@ -482,6 +490,6 @@ impl<'a> Builder<'a, '_> {
             first.name
         );
         Err(unsupported(span, what)
-            .with_note("make it a public variable of a module, or pass it as an argument"))
+            .with_note("make it public, put it in `declare create`, or pass it as an argument"))
     }
 }

@@ -4,10 +4,11 @@ use accc_directive::{Directive, Result, unsupported};
 use accc_ir::DataAction;
 
 use super::regions::misplaced;
-use super::scopes::{Entity, Meaning, Residence, ScopeId, ScopeKind};
+use super::scopes::{Entity, Meaning, Residence, ScopeId, ScopeKind, TypeSpec};
 use super::{Outline, Statement, Walk};
 use crate::syntax::piece::Piece;
 use crate::syntax::statement::Form;
+use crate::words::describer_name;
 
 #[derive(Debug)]
 pub struct Declare<'a> {
@@ -108,6 +109,18 @@ impl<'a> Outline<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The subroutine through which other files reach a private variable that a routine may use.
+    pub fn describer(&self, entity: &Entity<'a>) -> Option<String> {
+        let (symbol, module) = (entity.symbol, &self.scopes.all[entity.scope]);
+        let is_describable = symbol.lasting_action().is_some()
+            && !symbol.is_pointer
+            && !matches!(symbol.ty, Some(TypeSpec::Character))
+            && !self.scopes.is_public(entity.scope, entity.name)
+            && module.body_end < module.statements.end;
+        let (module, name) = symbol.origin.filter(|_| is_describable)?;
+        Some(describer_name(module, name))
     }
 
     pub fn allocations(&self) -> Vec<Allocation<'a>> {
