@@ -4,14 +4,14 @@
 //! gives each axis its range, and the others are indexed by their distance from the start.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use accc_directive::{Result, unsupported};
 use accc_ir::BinaryOp::{Add, Min, Subtract};
 use accc_ir::{Block, Dimension, Expr, ExprKind, Span, Subscript, Type, VarId, visit};
 
 use super::Builder;
-use super::nests::{Level, Step, declared_in, hoist, product, substitute};
+use super::nests::{Level, Step, declared_in, hoist, mentions_any, product, substitute, varying};
 use super::values::{Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::Category;
 use crate::syntax::expression::{Argument, Expression};
@@ -113,11 +113,32 @@ impl<'a> Builder<'a, '_> {
             .collect();
         let (before, inner) = hoist(needed, &levels);
         self.emit(before, span)?;
-        Ok(Array {
+        let mut array = Array {
             levels,
             inner,
             element,
-        })
+        };
+        if !array.levels.is_empty() {
+            let varying = varying(&array.steps());
+            self.call_once(&mut array.element.expr, &varying)?;
+        }
+        Ok(array)
+    }
+
+    /// Makes now the calls that are the same for every element, since they may have effects.
+    fn call_once(&mut self, expr: &mut Expr, varying: &HashSet<VarId>) -> Result<()> {
+        let is_call = matches!(
+            expr.kind,
+            ExprKind::Call {
+                callee: accc_ir::Callee::Function(_),
+                ..
+            }
+        );
+        if is_call && !mentions_any(expr, varying) {
+            *expr = self.saved("result", expr.clone())?;
+            return Ok(());
+        }
+        (expr.operands_mut().into_iter()).try_for_each(|operand| self.call_once(operand, varying))
     }
 
     /// The array's element where each placeholder has the value given.
