@@ -3,6 +3,7 @@
 // minfo: Generating implicit private(row)
 // minfo: Generating implicit private(square)
 // minfo: Generating implicit private(filled)
+// minfo: Generating implicit private(padded)
 // no-minfo: dependence of point
 // no-minfo: private(kept)
 // no-minfo: private(handed)
@@ -61,6 +62,20 @@ static void made_private(int m)
     for (int i = 0; i < N; i++)
         for (int j = 0; j < M; j++)
             CHECK(a[i][j] == 3 * (i + M - 1 - j));
+}
+
+static void copied_whole(void)
+{
+    struct { char tag; double value; int count; } padded, copies[N];
+    #pragma acc kernels
+    for (int i = 0; i < N; i++) {
+        padded.tag = 1;
+        padded.value = i;
+        padded.count = 2;
+        copies[i] = padded;
+    }
+    for (int i = 0; i < N; i++)
+        CHECK(copies[i].tag == 1 && copies[i].value == i && copies[i].count == 2);
 }
 
 static void left_shared(void)
@@ -126,6 +141,7 @@ static void shared_by_clause(int one)
 int main(void)
 {
     made_private(M);
+    copied_whole();
     left_shared();
     shared_by_clause(1);
     return 0;

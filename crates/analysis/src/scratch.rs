@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use accc_ir::rename::Renaming;
-use accc_ir::{Block, ComputeKind, Module, Span, Stmt, StmtKind, VarId};
+use accc_ir::{Block, ComputeKind, Module, Span, Stmt, StmtKind, Type, VarId};
 
 use crate::address::{Access, Root};
 use crate::coverage;
@@ -173,7 +173,9 @@ fn feeding_depths<'s>(
     let variable = root
         .variable()
         .filter(|_| !survey.no_wrap.contains_key(&root))?;
-    let size = module.variables[variable].ty.bytes(&module.records);
+    let ty = &module.variables[variable].ty;
+    let (size, mut gaps) = (ty.bytes(&module.records), Vec::new());
+    add_padding(module, ty, 0, &mut gaps);
     let reads = uses.iter().enumerate().filter(|(_, access)| access.reads);
     let depths = reads.map(|(position, read)| {
         let runs: Vec<Run> = uses[..position]
@@ -183,7 +185,7 @@ fn feeding_depths<'s>(
         let mut depths = (1..=read.loops.len()).rev();
         let depth = depths.find(|depth| {
             let inside = runs.iter().filter(|run| run.depth >= *depth);
-            is_covered(survey, read, size, inside.collect())
+            is_covered(survey, read, size, inside.chain(&gaps).collect())
         });
         (*read, depth.unwrap_or(0))
     });
@@ -195,6 +197,35 @@ struct Run {
     first: Poly,
     end: Poly,
     depth: usize,
+}
+
+/// The padding of a structure at `start`, which nothing needs to write.
+fn add_padding(module: &Module, ty: &Type, start: u64, runs: &mut Vec<Run>) {
+    let record = match ty {
+        Type::Record(id) if !module.records[*id].is_union && runs.len() < MAX_ACCESSES => {
+            &module.records[*id]
+        }
+        _ => return,
+    };
+    let ends = record
+        .fields
+        .iter()
+        .skip(1)
+        .map(|next| next.offset)
+        .chain([record.bytes]);
+    for (field, end) in record.fields.iter().zip(ends) {
+        add_padding(module, &field.ty, start + field.offset, runs);
+        let first = field
+            .ty
+            .bytes(&module.records)
+            .map_or(end, |bytes| field.offset + bytes);
+        let [first, end] = [first, end].map(|at| Poly::from(i128::from(start + at)));
+        runs.push(Run {
+            first,
+            end,
+            depth: usize::MAX,
+        });
+    }
 }
 
 /// What `write`, which comes earlier in the text, has surely done whenever `read` is reached.
