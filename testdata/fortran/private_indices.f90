@@ -49,5 +49,18 @@ program private_indices
     end do
   end do
   if (any(a /= 4 * expected)) error stop 4
+
+  ! An inner loop may list the outer indices too, and still sees their values.
+  !$acc parallel loop
+  do k = 1, 3
+    !$acc loop private(j, k)
+    do j = 1, 4
+      !$acc loop private(i, j, k)
+      do i = 1, 5
+        a(i, j, k) = i + 10 * j + 100 * k
+      end do
+    end do
+  end do
+  if (any(a /= expected)) error stop 6
   if (i /= -1 .or. j /= -2 .or. k /= -3) error stop 5
 end program

@@ -19,6 +19,7 @@ mod discard_lint;
 mod footprint;
 mod guard;
 mod hull;
+mod idle_private;
 mod implicit;
 mod induction;
 mod inline;
@@ -47,6 +48,7 @@ use accc_source::Report;
 
 pub fn analyse(module: &mut Module, report: &mut Report) {
     inline::inline(module, report);
+    idle_private::drop_all(module);
     let unit = unit::Unit::of(module);
     remarks::routines(module, report);
     for (_, function) in module.functions.iter() {
