@@ -251,7 +251,16 @@ impl<'a> Builder<'a, '_> {
             after.insert(0, Stmt::new(StmtKind::Evaluate(called), span));
             return self.emit(after, span).map(|()| None);
         }
-        Ok(result.map(|ty| Value::new(called, ty)))
+        // An operand may be written out several times, which only a pure function can bear.
+        let is_pure = procedure
+            .interface()
+            .is_some_and(|interface| self.outline.scopes.all[interface].is_pure);
+        let value = if is_pure {
+            called
+        } else {
+            self.saved("result", called)?
+        };
+        Ok(result.map(|ty| Value::new(value, ty)))
     }
 
     /// Has an `intent(out)` scalar come back through a temporary, so that analysis sees a plain assignment.

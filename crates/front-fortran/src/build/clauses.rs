@@ -113,8 +113,9 @@ impl<'a> Builder<'a, '_> {
                 (Extent::Unknown, section.element_bytes.max(1));
         } else {
             layout?;
+            let name = self.module.variables[variable].name.clone();
             for (selection, dimension) in self
-                .selections_of(&object, subscripts, &written, span)?
+                .selections_of(&object, subscripts, &name, span)?
                 .into_iter()
                 .rev()
             {

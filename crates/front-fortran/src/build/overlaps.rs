@@ -6,11 +6,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use accc_directive::{Result, unsupported};
-use accc_ir::{Block, Compute, ExprKind, StmtKind, VarId, visit};
+use accc_ir::{Block, Compute, DataAction, DataItem, ExprKind, Extent, StmtKind, VarId, visit};
 
 use super::Builder;
-use super::variables::Lineage;
+use super::designators::Reached;
+use super::variables::{Lineage, Naming};
 use crate::outline::scopes::EntityKey;
+use crate::words::Guard;
 
 #[derive(Default)]
 pub struct Lessons<'a> {
@@ -43,6 +45,56 @@ pub fn changed_variables(body: &Block) -> HashSet<VarId> {
 }
 
 impl<'a> Builder<'a, '_> {
+    /// Makes `present` each array that lies within a record in one of the construct's own clauses,
+    /// where an implicit `copy` would overrule that clause.
+    pub(super) fn cover_parts(&mut self, items: &mut Vec<DataItem>) -> Result<()> {
+        let hops = |naming: &Naming| {
+            naming
+                .host
+                .guards
+                .iter()
+                .filter(|guard| matches!(guard, Guard::Allocated(_) | Guard::Associated(_)))
+                .count()
+        };
+        let lies_in = |part: &Naming<'a>, whole: &Naming<'a>| {
+            let (inner, outer) = (&part.lineage.components, &whole.lineage.components);
+            part.lineage.root == whole.lineage.root
+                && inner.len() > outer.len()
+                && inner.starts_with(outer)
+                && hops(part) == hops(whole)
+        };
+        let is_covered = |variable: &VarId| {
+            let part = &self.namings[variable];
+            part.is_array()
+                && items.iter().all(|item| item.variable != *variable)
+                && items.iter().any(|item| {
+                    self.namings
+                        .get(&item.variable)
+                        .is_some_and(|whole| lies_in(part, whole))
+                })
+        };
+        let covered: BTreeMap<_, _> = self
+            .named
+            .iter()
+            .filter(|(variable, _)| is_covered(variable))
+            .map(|(&variable, &(_, span))| (variable, span))
+            .collect();
+        for (variable, span) in covered {
+            let (ty, name) = (
+                self.namings[&variable].ty,
+                self.module.variables[variable].name.clone(),
+            );
+            let reached = Reached {
+                object: self.whole(variable, ty, true, span),
+                holder: None,
+            };
+            let mut item = self.data_item(reached, None, &name, DataAction::Present, span)?;
+            (item.implicit, item.section.extent) = (true, Extent::UpperBound);
+            items.push(item);
+        }
+        Ok(())
+    }
+
     /// Says whether the construct must be built again.
     pub(super) fn learn_from(&mut self, compute: &Compute) -> Result<bool> {
         let mut private: Vec<_> = compute.private.iter().collect();

@@ -10,7 +10,7 @@ use accc_source::Diagnostic;
 use super::Builder;
 use super::characters::LETTER;
 use super::expressions::needed_by;
-use super::objects::Object;
+use super::objects::{Object, packed};
 use super::values::{Scalar, binary, wide_constant};
 use crate::outline::scopes::{
     Definition, Entity, EntityKey, KindSpec, Meaning, ScopeId, Symbol, TypeSpec,
@@ -312,10 +312,10 @@ impl<'a> Builder<'a, '_> {
         if self.reader.names_host() {
             self.named.entry(variable).or_insert((naming.written, span));
         }
-        Ok(Object {
-            may_be_absent: !naming.host.guards.is_empty(),
-            ..self.whole(variable, naming.ty, naming.is_packed, span)
-        })
+        let mut object = self.whole(variable, naming.ty, naming.is_packed, span);
+        object.may_be_absent = !naming.host.guards.is_empty();
+        object.shape.retain(|_| is_array);
+        Ok(object)
     }
 
     fn new_variable(&mut self, naming: &Naming<'a>, is_pointer: bool, span: Span) -> VarId {
@@ -351,6 +351,11 @@ impl<'a> Builder<'a, '_> {
         let length = element_count(&shape, span).and_then(|count| count.as_int()?.try_into().ok());
         let declared = &mut self.module.variables[variable];
         declared.shape = shape;
+        if is_pointer && !is_array {
+            // This tells implicit clauses how much it points to.
+            let one = wide_constant(1, span);
+            declared.shape = packed([(wide_constant(0, span), Some(one.clone()))], &one);
+        }
         if is_pointer {
             declared.ty = element.pointer_to();
         } else if is_array {

@@ -141,6 +141,10 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
     let name = text.name()?;
     let mut scope = Scope {
         name: name.code(),
+        is_pure: ["pure", "elemental"]
+            .iter()
+            .any(|prefix| prefixes.contains(prefix))
+            && !prefixes.contains(&"impure"),
         is_elemental: prefixes.contains(&"elemental"),
         has_other_symbol: prefixes.contains(&"module"),
         ..Scope::default()

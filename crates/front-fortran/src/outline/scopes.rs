@@ -42,6 +42,7 @@ pub struct Scope<'a> {
     /// A function's result variable.
     pub result: Option<&'a str>,
     pub is_elemental: bool,
+    pub is_pure: bool,
     pub is_interface: bool,
     /// A type from a module file, which does not list its type-bound procedures here.
     pub has_unlisted_bindings: bool,
