@@ -23,8 +23,19 @@ contains
     class(box) :: self
     size_of = 1
   end function
-  function pair()
-    real :: pair(2)
+  subroutine share()
+    real :: first, second(2)
+    common /block/ first, second
+    second = 1
+  end subroutine
+  subroutine store()
+    real :: only
+    common /other/ only
+    only = 1
+  end subroutine
+  function pair(n)
+    integer, intent(in) :: n
+    real :: pair(n)
     pair = 1
   end function
   subroutine square(a)
@@ -38,14 +49,12 @@ contains
     !$acc routine seq
     real, save :: kept
     real, allocatable :: grown(:)
-    real :: in_common, own
-    common /block/ in_common
+    real :: own
     type(box) :: b
     character(2) :: word
     integer :: k
     kept = 1           ! error: the saved variable `kept`
     grown(1) = 1       ! error: the allocatable variable `grown`
-    in_common = 1      ! error: the common or volatile variable `in_common`
     b%x = 1            ! error: a new variable with allocatable components
     word = 'ab'        ! error: a character variable of device code
     do k = 1, 2        ! error: `k` as a loop's index
@@ -65,12 +74,16 @@ subroutine refused(a, one, many)
   real, pointer :: p(:)
   class(box) :: one, many(:)
   type(box) :: b, c(2)
+  real :: three(3)
+  common /block/ three
 
   !$acc serial
   x = peek()           ! error: `secret`, which this procedure cannot see
   call count()         ! error: changes the module variable `counter`
   call elsewhere(x)    ! error: a call of `elsewhere` from device code
-  a(:, 1) = pair()     ! error: `pair`, which gives an array
+  a(:, 1) = pair(2)    ! error: `pair`, which gives an array of varying size
+  call share()         ! error: which this procedure does not declare alike
+  call store()         ! error: changes the common scalar `only`
   call square(a)       ! error: an array that may have gaps
   call apply(peek)     ! error: the procedure `peek`
   x = one%size_of()    ! error: a polymorphic call of `size_of`

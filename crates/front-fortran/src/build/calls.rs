@@ -8,8 +8,9 @@ use super::arrays::Axis;
 use super::callees::Procedure;
 use super::designators::{Link, links};
 use super::objects::{Object, null};
-use super::routines::call;
-use super::values::{Scalar, Value, select, wrong_type};
+use super::routines::{Dummy, call};
+use super::values::{Scalar, Value, select, wide_constant, wrong_type};
+use super::variables::element_count;
 use super::{Builder, Reader, captures};
 use crate::outline::scopes::{Category, Definition, Entity, Meaning, Symbol};
 use crate::splice::Word;
@@ -130,7 +131,7 @@ impl<'a> Builder<'a, '_> {
         if !scope.is_some_and(|scope| scope.is_elemental)
             || given.iter().all(|given| given.actual.rank() == 0)
         {
-            return self.invoke_once(procedure, given, span);
+            return self.invoke_once(procedure, given, axes, span);
         }
         let mut select = |this: &mut Self, axes: &[Axis]| {
             for Given { actual, .. } in given.iter_mut().filter(|given| given.actual.rank() > 0) {
@@ -164,11 +165,13 @@ impl<'a> Builder<'a, '_> {
         };
         if scope.is_some_and(|scope| scope.result.is_some()) {
             select(self, axes)?;
-            return self.invoke_once(procedure, given, span);
+            return self.invoke_once(procedure, given, axes, span);
         }
         let all = self.array_along(&[], span, select)?;
-        let body =
-            self.completed(|this| this.invoke_once(procedure, given, span).map(|_| Vec::new()))?;
+        let body = self.completed(|this| {
+            this.invoke_once(procedure, given, axes, span)
+                .map(|_| Vec::new())
+        })?;
         let nest = self.nest(&all.steps(), body);
         self.emit(nest, span).map(|()| None)
     }
@@ -177,10 +180,11 @@ impl<'a> Builder<'a, '_> {
         &mut self,
         procedure: Procedure<'a>,
         given: Vec<Given<'a>>,
+        axes: &[Axis],
         span: Span,
     ) -> Result<Option<Value>> {
         let is_external = matches!(procedure, Procedure::External { .. });
-        let (mut arguments, mut after) = (Vec::new(), Vec::new());
+        let (mut arguments, mut after, mut array) = (Vec::new(), Vec::new(), None);
         let result = match (procedure.interface(), procedure) {
             (Some(interface), _) => {
                 let (dummies, result) = (
@@ -197,6 +201,17 @@ impl<'a> Builder<'a, '_> {
                         self.receive(&mut actual, &mut after, span)?;
                     }
                     arguments.extend(self.pass(dummy, actual, span)?);
+                }
+                if let Some((Dummy { ty, .. }, shape)) = self.array_result(interface, span)? {
+                    if is_external {
+                        return Err(unsupported(span, "an external routine that gives an array"));
+                    }
+                    let count =
+                        element_count(&shape, span).unwrap_or_else(|| wide_constant(0, span));
+                    let object = Object::array(self.storage(ty.ir(), count)?, ty, shape, true);
+                    self.initialise(&object, span)?;
+                    arguments.push(object.base.clone());
+                    array = Some(object);
                 }
                 result
             }
@@ -249,7 +264,10 @@ impl<'a> Builder<'a, '_> {
         let called = call(function, arguments, ty, span);
         if result.is_none() {
             after.insert(0, Stmt::new(StmtKind::Evaluate(called), span));
-            return self.emit(after, span).map(|()| None);
+            self.emit(after, span)?;
+            return array
+                .map(|array| self.element(array, "result", None, axes, span))
+                .transpose();
         }
         // An operand may be written out several times, which only a pure function can bear.
         let is_pure = procedure
@@ -289,12 +307,14 @@ impl<'a> Builder<'a, '_> {
         function: accc_ir::FunctionId,
         span: Span,
     ) -> Result<Vec<Expr>> {
-        let captured = if self.in_routine() {
+        let mut captured = if self.in_routine() {
             Vec::new()
         } else {
             self.captures.of(function).to_vec()
         };
-        for &(variable, may_change) in &captured {
+        for (own, may_change) in &mut captured {
+            *own = self.callers_variable(*own, *may_change, span)?;
+            let (variable, may_change) = (*own, *may_change);
             let Some(&Word::Of(subject, _)) = self.words.get(&variable) else {
                 continue;
             };

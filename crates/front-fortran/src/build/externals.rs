@@ -104,6 +104,9 @@ impl<'a> Builder<'a, '_> {
                 "`atomic` or `bind(c)` in an external routine",
             ));
         }
+        if self.array_result(procedure, span)?.is_some() {
+            return Err(unsupported(span, "an external routine that gives an array"));
+        }
         if let Some(&(variable, _)) = self.captures.of(inner).first() {
             let name = &self.module.variables[variable].name;
             return Err(unsupported(

@@ -61,6 +61,9 @@ impl<'a> Builder<'a, '_> {
         else {
             return Ok(None);
         };
+        if self.common_place(entity).is_some() {
+            return Ok(None);
+        }
         if let Some(object) = self.bound.get(&entity.key()) {
             return Ok(Some(object.clone()));
         }
@@ -94,7 +97,7 @@ impl<'a> Builder<'a, '_> {
         let what = match () {
             () if symbol.is_allocatable => Some("allocatable"),
             () if symbol.is_pointer => Some("pointer"),
-            () if symbol.is_shared && scope.result != Some(name) => Some("common or volatile"),
+            () if symbol.is_shared && scope.result != Some(name) => Some("volatile"),
             () if is_saved && start.is_none() && scope.result != Some(name) => Some("saved"),
             () => None,
         };

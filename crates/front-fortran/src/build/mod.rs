@@ -11,6 +11,7 @@ mod calls;
 mod captures;
 mod characters;
 mod clauses;
+mod commons;
 mod concurrent;
 mod constructors;
 mod designators;

@@ -286,7 +286,11 @@ impl<'a> Builder<'a, '_> {
         Type::Record(record)
     }
 
-    fn fixed_shape(&mut self, component: &Entity<'a>, span: Span) -> Result<Vec<Dimension>> {
+    pub(super) fn fixed_shape(
+        &mut self,
+        component: &Entity<'a>,
+        span: Span,
+    ) -> Result<Vec<Dimension>> {
         let mut bounds = Vec::new();
         for declared in declared_bounds(&component.symbol) {
             let [lower, upper] = [declared.lower, declared.upper].map(|bound| {

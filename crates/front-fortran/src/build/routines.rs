@@ -158,7 +158,38 @@ impl<'a> Builder<'a, '_> {
         scopes.own(procedure, scopes.all[procedure].result?)
     }
 
-    /// None for a subroutine.
+    /// A function's result if it is an array, which the caller holds and passes after the arguments.
+    pub(super) fn array_result(
+        &mut self,
+        procedure: ScopeId<'a>,
+        span: Span,
+    ) -> Result<Option<(Dummy<'a>, Vec<Dimension>)>> {
+        let Some(entity) = self
+            .result_variable(procedure)
+            .filter(|result| result.symbol.dimensions.is_some())
+        else {
+            return Ok(None);
+        };
+        let name = self.outline.scopes.all[procedure].name;
+        let shape = self.fixed_shape(&entity, span).map_err(|_| {
+            unsupported(
+                span,
+                format!("the function `{name}`, which gives an array of varying size,"),
+            )
+        })?;
+        let ty = self.declared_type(&entity, span)?;
+        self.check_device_type(ty, entity.name, span)?;
+        let dummy = Dummy {
+            entity,
+            ty,
+            rank: shape.len(),
+            passing: Passing::Packed,
+            may_change: true,
+        };
+        Ok(Some((dummy, shape)))
+    }
+
+    /// None for a subroutine, and for a function that gives an array.
     pub(super) fn result_type(
         &mut self,
         procedure: ScopeId<'a>,
@@ -167,12 +198,15 @@ impl<'a> Builder<'a, '_> {
         let Some(result) = self.result_variable(procedure) else {
             return Ok(None);
         };
-        if result.symbol.dimensions.is_some() || result.symbol.is_deferred() {
+        if result.symbol.is_deferred() {
             let name = self.outline.scopes.all[procedure].name;
             return Err(unsupported(
                 span,
-                format!("the function `{name}`, which gives an array or a pointer,"),
+                format!("the function `{name}`, whose result is allocatable or a pointer,"),
             ));
+        }
+        if result.symbol.dimensions.is_some() {
+            return Ok(None);
         }
         let ty = self.declared_type(&result, span)?;
         self.check_device_type(ty, result.name, span)
@@ -200,7 +234,8 @@ impl<'a> Builder<'a, '_> {
         );
         let heading = outline.statements[scope.statements.start].text.span();
         let mut parameters = Vec::new();
-        for dummy in dummies {
+        let array = self.array_result(procedure, span)?;
+        for dummy in dummies.into_iter().chain(array.map(|(result, _)| result)) {
             let own = self.parameters_for(&dummy, heading);
             parameters.extend(&own);
             self.routines
@@ -267,7 +302,6 @@ impl<'a> Builder<'a, '_> {
             ));
         }
         self.routines.open.push(procedure);
-        // A procedure inside another that runs on the device shares that one's variables.
         let outer = (
             std::mem::take(&mut self.frames),
             std::mem::replace(&mut self.reader, Reader::Routine),
@@ -302,6 +336,7 @@ impl<'a> Builder<'a, '_> {
             .last()
             .and_then(|&procedure| self.result_variable(procedure));
         let value = result
+            .filter(|result| result.symbol.dimensions.is_none())
             .map(|result| self.local(&result, span))
             .transpose()?
             .flatten();
@@ -380,7 +415,8 @@ impl<'a> Builder<'a, '_> {
         let unit = scopes.unit(entity.scope);
         let is_on_device =
             scopes.all[unit].kind == ScopeKind::Procedure && self.routines.open.contains(&unit);
-        match is_on_device && self.reader == Reader::Routine {
+        match is_on_device && self.reader == Reader::Routine && self.common_place(entity).is_none()
+        {
             true => Err(unsupported(
                 span,
                 format!(
