@@ -166,6 +166,53 @@ fn a_name_that_another_file_may_declare_is_refused() {
 }
 
 #[test]
+fn an_external_routine_has_one_list_of_arguments() {
+    assert_refused(
+        "real x\n!$acc routine(f)\n!$acc serial\ncall f(x)\ncall @f(1)\n!$acc end serial\nend\n",
+        "with arguments of other types than before",
+    );
+}
+
+#[test]
+fn what_grows_without_bound_is_refused() {
+    let lines = |count, line: &dyn Fn(usize, usize) -> String| {
+        (1..=count).map(|at| line(at, at - 1)).collect::<String>()
+    };
+    let region = |text: &str| format!("z = 1\n!$acc serial\n{text}\n!$acc end serial\nend\n");
+    let calls = lines(99, &|at, before| {
+        format!("function f{at}(x)\nf{at} = f{before}(x)\nend\n")
+    });
+    let doubling = lines(40, &|at, before| {
+        format!("g{at}(x) = g{before}(x) + g{before}(-x)\n")
+    });
+    let nested = lines(24, &|at, before| {
+        format!("type t{at}\ntype(t{before}) a, b\nend type\n")
+    });
+    for (source, expected) in [
+        (calls + &region("y = f99(z)"), "nested more than 64 deep"),
+        (
+            format!("g0(x) = x\n{doubling}{}", region("y = g40(z)")),
+            "too large",
+        ),
+        (
+            format!(
+                "type t0\nreal :: x = 1\nend type\n{nested}type(t24) v\n{}",
+                region("v = t24()")
+            ),
+            "initial values",
+        ),
+    ] {
+        let thread = std::thread::Builder::new().stack_size(64 << 20);
+        let report = thread.spawn(move || run(&source, Form::Free).2);
+        let report = report.unwrap().join().unwrap();
+        assert!(
+            report.diagnostics[0].message.contains(expected),
+            "{report:?}"
+        );
+    }
+}
+
+#[test]
 fn misplaced_directives_are_refused() {
     for (marked, expected) in [
         (

@@ -245,13 +245,10 @@ impl<'a> Builder<'a, '_> {
         let ty = result.map_or(Type::Void, Scalar::ir);
         let function = match procedure {
             Procedure::Source(body) => {
-                // A routine is built apart from the expression that happens to call it first.
-                let depth = std::mem::take(&mut self.expression_depth);
-                let function = self.routine(body, span);
-                self.expression_depth = depth;
+                let function = self.routine(body, span)?;
                 self.called.push(body);
-                arguments.extend(self.captured_arguments(function.clone()?, span)?);
-                function?
+                arguments.extend(self.captured_arguments(function, span)?);
+                function
             }
             Procedure::External { name, level, .. } => self.external(
                 name,
@@ -363,7 +360,7 @@ impl<'a> Builder<'a, '_> {
             this.indices = values;
             this.value(&expression::parse(value)?, &[])
         })?;
-        Ok(Value::new(result.to(ty), ty))
+        Value::new(result.to(ty), ty).repeatable(1)
     }
 
     /// Makes the call if the program defines this assignment, and refuses one that would allocate.

@@ -25,6 +25,7 @@ pub struct Records<'a> {
     pub types: HashMap<RecordId, (Entity<'a>, ScopeId<'a>)>,
     /// Whether each type that has been asked for could be laid out.
     layouts: HashMap<RecordId, Result<()>>,
+    pub contents: HashMap<RecordId, super::structures::Contents>,
     descriptors: HashMap<(Type, usize), RecordId>,
 }
 

@@ -306,10 +306,7 @@ impl<'a> Builder<'a, '_> {
             std::mem::take(&mut self.frames),
             std::mem::replace(&mut self.reader, Reader::Routine),
         );
-        let depths = (
-            std::mem::take(&mut self.block_depth),
-            std::mem::take(&mut self.indices),
-        );
+        let indices = std::mem::take(&mut self.indices);
         let body = self.in_frame(procedure, |this| {
             this.completed(|this| {
                 for name in &scope.members {
@@ -323,7 +320,7 @@ impl<'a> Builder<'a, '_> {
                 Ok(body)
             })
         });
-        ((self.frames, self.reader), (self.block_depth, self.indices)) = (outer, depths);
+        ((self.frames, self.reader), self.indices) = (outer, indices);
         self.routines.open.pop();
         body
     }

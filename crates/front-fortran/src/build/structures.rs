@@ -10,20 +10,52 @@ use super::values::{Scalar, Value, wrong_type};
 use crate::outline::scopes::TypeSpec;
 use crate::syntax::expression::{self, Argument};
 
+/// Each is a statement of its own wherever a variable of the type starts its life.
+const MAX_INITIAL_VALUES: usize = 10_000;
+
+/// What a type's components hold, at any depth.
+#[derive(Clone, Copy, Default)]
+pub struct Contents {
+    allocates: bool,
+    initial_values: usize,
+}
+
 impl<'a> Builder<'a, '_> {
     /// Whether an assignment of the type would have to allocate or finalise.
     pub(super) fn has_allocatable_parts(&mut self, ty: Scalar, span: Span) -> bool {
-        let Some(scope) = ty.record().map(|record| self.records.types[&record].1) else {
-            return false;
+        self.contents(ty, span).allocates
+    }
+
+    fn contents(&mut self, ty: Scalar, span: Span) -> Contents {
+        let Some(record) = ty.record() else {
+            return Contents::default();
         };
-        self.outline.scopes.all[scope].has_finaliser
-            || self.components(scope).iter().any(|component| {
-                component.symbol.is_allocatable
-                    || !component.symbol.is_pointer
-                        && self
-                            .declared_type(component, span)
-                            .is_ok_and(|inner| self.has_allocatable_parts(inner, span))
-            })
+        if let Some(&known) = self.records.contents.get(&record) {
+            return known;
+        }
+        let scope = self.records.types[&record].1;
+        let mut contents = Contents {
+            allocates: self.outline.scopes.all[scope].has_finaliser,
+            initial_values: 0,
+        };
+        for component in self.components(scope) {
+            let symbol = component.symbol;
+            let inner = match symbol.ty {
+                Some(TypeSpec::Derived(_)) if !symbol.is_deferred() => {
+                    self.declared_type(&component, span).ok()
+                }
+                _ => None,
+            };
+            let inner = inner
+                .map(|inner| self.contents(inner, span))
+                .unwrap_or_default();
+            contents.allocates |= symbol.is_allocatable || inner.allocates;
+            let own = usize::from(symbol.value.is_some() || symbol.is_pointer);
+            contents.initial_values =
+                (contents.initial_values + own + inner.initial_values).min(MAX_INITIAL_VALUES + 1);
+        }
+        self.records.contents.insert(record, contents);
+        contents
     }
 
     /// Gives each element of a new object the values that its type's components start with.
@@ -36,6 +68,16 @@ impl<'a> Builder<'a, '_> {
                 span,
                 "a new variable with allocatable components or a finaliser",
             ));
+        }
+        match self.contents(object.ty, span).initial_values {
+            0 => return Ok(()),
+            1..=MAX_INITIAL_VALUES => {}
+            _ => {
+                return Err(unsupported(
+                    span,
+                    format!("a type with more than {MAX_INITIAL_VALUES} initial values"),
+                ));
+            }
         }
         let all = self.array_along(&[], span, |this, axes| {
             this.element(object.clone(), "", None, axes, span)
