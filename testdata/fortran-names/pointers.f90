@@ -42,6 +42,13 @@ program pointers
   call add(a, spread(1.0, 1, 200), total=s)
   if (any(a /= 5) .or. s /= 5) error stop 3
 
+  allocate (f%u(0))
+  !$acc serial copyout(s)
+  s = merge(1, 0, has(f%u)) + merge(2, 0, has(unset)) + merge(4, 0, has(p))
+  !$acc end serial
+  if (s /= 5) error stop 5
+  deallocate (f%u)
+
   f%n = 100
   allocate (f%u(0:99), source=1.0)
   associate (u => f%u, n => f%n, odd => a(1::2), half => f%n / 2)
@@ -76,6 +83,10 @@ contains
     if (present(total)) total = x(1)
     !$acc end kernels
   end subroutine
+  logical function has(x)
+    real, optional :: x(:)
+    has = present(x)
+  end function
   real function chosen(scale)
     real, optional :: scale
     chosen = 1

@@ -202,17 +202,18 @@ impl Inquiries {
                 let extents: String = (1..dimension)
                     .map(|inner| format!(" * size({name}, {inner}, 8)"))
                     .collect();
-                let distance = format!(
-                    "({} - {}) / {}",
-                    element(dimension),
-                    element(0),
-                    element_bytes.max(1)
-                );
+                let distance = format!("({} - {})", element(dimension), element(0));
+                let bytes = element_bytes.max(1);
                 vec![
                     format!("{word} = 1{extents}"),
+                    format!("if ({has_elements} .and. size({name}, {dimension}, 8) > 1) then"),
+                    format!("{word} = {distance} / {bytes}"),
+                    // A pointer to a component of each element of an array can do this.
                     format!(
-                        "if ({has_elements} .and. size({name}, {dimension}, 8) > 1) {word} = {distance}"
+                        "if ({word} * {bytes} /= {distance}) error stop 'accc: the stride of {} is not a whole number of elements'",
+                        variable.name
                     ),
+                    "end if".to_owned(),
                 ]
             }
         };

@@ -1,7 +1,7 @@
 //! Actual arguments, and the values that each gives to its dummy argument.
 
 use accc_directive::{Result, unsupported};
-use accc_ir::{Expr, ExprKind, Span, Stmt};
+use accc_ir::{BinaryOp, Expr, ExprKind, Span, Stmt};
 
 use super::Builder;
 use super::arrays::{Array, Axis};
@@ -9,10 +9,14 @@ use super::designators::{Link, links};
 use super::nests::root;
 use super::objects::{Object, null, packed};
 use super::routines::{Dummy, Passing};
-use super::values::{Scalar, Value, select, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, select, wide_constant, wrong_type};
+use super::variables::element_count;
 use crate::outline::scopes::{Definition, Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{Argument, Expression, Kind};
 use crate::words::Query;
+
+/// The address that is passed for an empty array, through which nothing is ever read.
+const NO_ELEMENTS: i32 = 256;
 
 /// An actual argument.
 #[derive(Clone)]
@@ -297,11 +301,20 @@ impl<'a> Builder<'a, '_> {
         let is_hosts = object
             .variable
             .is_some_and(|variable| self.namings.contains_key(&variable));
-        if is_hosts
-            && object.may_be_absent
-            && (dummy.entity.symbol.is_optional || dummy.entity.symbol.is_deferred())
-        {
-            let absent = null(base.ty.clone(), span);
+        if is_hosts && (dummy.entity.symbol.is_optional || dummy.entity.symbol.is_deferred()) {
+            // Null means absent, but an empty array has no address on the device either.
+            let (absent, count) = (
+                null(base.ty.clone(), span),
+                element_count(&object.shape, span),
+            );
+            if let Some(count) = count {
+                let has_elements = binary(BinaryOp::Greater, count, wide_constant(0, span));
+                base = select(
+                    has_elements,
+                    base,
+                    Expr::int(NO_ELEMENTS, absent.ty.clone(), span),
+                );
+            }
             base = select(self.exists(&object, Query::Exists), base, absent);
         }
         let mut values = vec![base];
