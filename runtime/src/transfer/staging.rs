@@ -14,7 +14,8 @@ use crate::{Span, lock};
 /// Holds any scalar, and has its cache lines to itself.
 pub const SLOT_BYTES: usize = 128;
 const SMALL_BYTES: usize = 64 << 10;
-const LARGE_BYTES: usize = 4 << 20;
+/// Larger buffers are no faster, and pinning them costs a first transfer 0.5 ms a megabyte.
+const LARGE_BYTES: usize = 2 << 20;
 /// Less than this is not worth waking a thread for.
 const LEAST_SHARE: usize = 512 << 10;
 /// This many fill a PCIe 5 link.
