@@ -12,9 +12,9 @@ use accc_ir::{
 };
 
 use crate::liveness::Liveness;
+use crate::reduction;
 use crate::region::{Promise, Region, Site};
 use crate::syntax::{self, Surround, Variables};
-use crate::{make, reduction};
 
 pub struct Induction {
     pub variable: VarId,
@@ -217,7 +217,7 @@ impl Steps<'_> {
         })?;
         let earlier = syntax::labels(&block[..last_change]);
         let is_repeated = syntax::find_statement(&block[last_change..], |stmt| {
-            syntax::jump_targets(stmt)
+            stmt.jump_targets()
                 .iter()
                 .any(|label| earlier.contains(label))
         })
@@ -288,7 +288,7 @@ pub fn apply(module: &mut Module, body: &mut Block, inductions: &[Induction]) {
             let (before, after) = surrounds.entry(number).or_default();
             let place = module.place(induction.variable, induction.span);
             let name = format!("{}_start", module.variables[induction.variable].name);
-            let start = make::define(module, before, &name, place.clone());
+            let start = module.define(before, &name, place.clone());
             let moved_by = |amount: &Expr| {
                 Stmt::assign(place.clone(), advanced(start.clone(), amount.clone()))
             };

@@ -101,7 +101,8 @@ impl<'r, 'a> Liveness<'r, 'a> {
                 self.has_grown |= grow(self.at_heads.entry(stmt).or_default(), &live);
             }
             StmtKind::Goto(_) | StmtKind::Switch { .. } => {
-                live = syntax::jump_targets(stmt)
+                live = stmt
+                    .jump_targets()
                     .iter()
                     .filter_map(|label| self.at_labels.get(label))
                     .flatten()

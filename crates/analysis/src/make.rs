@@ -1,6 +1,6 @@
 //! Shorthands for making expressions.
 
-use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Module, Span, Stmt, StmtKind, Type};
+use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Span, Stmt, StmtKind, Type};
 
 pub fn integer(value: i128, span: Span) -> Expr {
     Expr::int(value, Type::I64, span)
@@ -69,17 +69,6 @@ pub fn floor_quotient(value: Expr, divisor: i128) -> Expr {
         select(is_negative, lowered, value),
         integer(divisor, span),
     )
-}
-
-/// Declares a local that starts with `value`, and gives it as an expression.
-pub fn define(module: &mut Module, block: &mut Block, name: &str, value: Expr) -> Expr {
-    let local = module.new_local(name, value.ty.clone(), value.span);
-    let place = module.place(local, value.span);
-    block.extend([
-        Stmt::declare(local, value.span),
-        Stmt::assign(place.clone(), value),
-    ]);
-    place
 }
 
 pub fn when(condition: Expr, then: Block) -> Stmt {

@@ -103,18 +103,6 @@ pub fn single_assignments(block: &[Stmt]) -> HashMap<VarId, &Expr> {
         .collect()
 }
 
-pub fn jump_targets(stmt: &Stmt) -> Vec<Label> {
-    match &stmt.kind {
-        StmtKind::Goto(label) => vec![*label],
-        StmtKind::Switch { cases, default, .. } => cases
-            .iter()
-            .map(|case| case.label)
-            .chain([*default])
-            .collect(),
-        _ => Vec::new(),
-    }
-}
-
 pub fn labels(block: &[Stmt]) -> BTreeSet<Label> {
     let mut labels = BTreeSet::new();
     visit::statements(block, &mut |stmt| {
@@ -129,7 +117,7 @@ pub fn labels(block: &[Stmt]) -> BTreeSet<Label> {
 pub fn jump_out_of(block: &[Stmt]) -> Option<&Stmt> {
     let inside = labels(block);
     find_statement(block, |stmt| {
-        jump_targets(stmt)
+        stmt.jump_targets()
             .iter()
             .any(|label| !inside.contains(label))
     })

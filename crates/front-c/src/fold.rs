@@ -63,18 +63,6 @@ pub fn is_constant(expr: &Expr) -> bool {
     ) || as_complex(expr).is_some()
 }
 
-fn wrapped(value: i128, ty: &Type, span: Span) -> Expr {
-    Expr::int(
-        value,
-        Type::Int {
-            bytes: 16,
-            signed: true,
-        },
-        span,
-    )
-    .convert(ty)
-}
-
 pub fn convert(expr: Expr, ty: &Type) -> Expr {
     if expr.ty == *ty {
         return expr;
@@ -92,7 +80,7 @@ pub fn convert(expr: Expr, ty: &Type) -> Expr {
         (_, Some(value), Type::Bool) => Expr::int(!value.is_zero(), Type::Bool, span),
         (_, Some(value), Type::Int { .. }) => {
             let truncated = value.to_i128(128);
-            let result = wrapped(truncated.value, ty, span);
+            let result = Expr::wrapped(truncated.value, ty, span);
             let fits = !truncated.status.contains(Status::INVALID_OP)
                 && result.as_int() == Some(truncated.value);
             if fits { result } else { expr.convert(ty) }
@@ -124,8 +112,10 @@ pub fn unary(op: UnaryOp, operand: Expr) -> Expr {
         _ => operand.ty.clone(),
     };
     match (op, &operand.kind, as_complex(&operand)) {
-        (UnaryOp::Negate, ExprKind::Int(value), _) => wrapped(value.wrapping_neg(), &ty, span),
-        (UnaryOp::BitNot, ExprKind::Int(value), _) => wrapped(!value, &ty, span),
+        (UnaryOp::Negate, ExprKind::Int(value), _) => {
+            Expr::wrapped(value.wrapping_neg(), &ty, span)
+        }
+        (UnaryOp::BitNot, ExprKind::Int(value), _) => Expr::wrapped(!value, &ty, span),
         (UnaryOp::Not, ExprKind::Int(value), _) => Expr::int(*value == 0, ty, span),
         (UnaryOp::Negate, ExprKind::Float(value), _) => {
             Expr::new(ExprKind::Float(-value), ty, span)
@@ -170,7 +160,7 @@ fn integers(op: BinaryOp, left: &Expr, right: &Expr) -> Option<Expr> {
         BinaryOp::Remainder => a.checked_rem(b)?,
         _ => return compare(op, Some(a.cmp(&b)), left.span),
     };
-    Some(wrapped(value, &left.ty, left.span))
+    Some(Expr::wrapped(value, &left.ty, left.span))
 }
 
 fn arithmetic<F: Float + FloatConvert<Extended>>(

@@ -135,6 +135,19 @@ impl Expr {
         Self::new(ExprKind::Int(value.into()), ty, span)
     }
 
+    /// The value as a conversion to `ty` would leave it.
+    pub fn wrapped(value: i128, ty: &Type, span: Span) -> Self {
+        Self::int(
+            value,
+            Type::Int {
+                bytes: 16,
+                signed: true,
+            },
+            span,
+        )
+        .convert(ty)
+    }
+
     pub fn as_int(&self) -> Option<i128> {
         match self.kind {
             ExprKind::Int(value) => Some(value),

@@ -1,6 +1,8 @@
 //! One source file's variables, functions and constructs.
 
-use crate::{Arena, Block, Construct, Dimension, Expr, ExprKind, Id, Label, Record, Span, Type};
+use crate::{
+    Arena, Block, Construct, Dimension, Expr, ExprKind, Id, Label, Record, Span, Stmt, Type,
+};
 
 pub type VarId = Id<Variable>;
 pub type FunctionId = Id<Function>;
@@ -122,6 +124,17 @@ impl Module {
     pub fn local_like(&mut self, variable: VarId) -> VarId {
         let Variable { name, ty, span, .. } = self.variables[variable].clone();
         self.new_local(name, ty, span)
+    }
+
+    /// Declares, at the end of the block, a local that starts with `value`.
+    pub fn define(&mut self, block: &mut Block, name: &str, value: Expr) -> Expr {
+        let local = self.new_local(name, value.ty.clone(), value.span);
+        let place = self.place(local, value.span);
+        block.extend([
+            Stmt::declare(local, value.span),
+            Stmt::assign(place.clone(), value),
+        ]);
+        place
     }
 
     /// The variable as an expression.

@@ -83,6 +83,18 @@ impl Stmt {
         Self::new(StmtKind::Assign { place, value }, span)
     }
 
+    pub fn jump_targets(&self) -> Vec<Label> {
+        match &self.kind {
+            StmtKind::Goto(label) => vec![*label],
+            StmtKind::Switch { cases, default, .. } => cases
+                .iter()
+                .map(|case| case.label)
+                .chain([*default])
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn declare(variable: VarId, span: Span) -> Self {
         Self::new(
             StmtKind::Declare {

@@ -5,7 +5,6 @@
 
 use accc_ir::{BinaryOp, Block, Expr, Module, Parallelism, Reduction, Span, Stmt, StmtKind, visit};
 
-use crate::privatise::define;
 use crate::reduction::identity;
 
 /// Every loop is either parallel or sequential.
@@ -22,7 +21,7 @@ pub fn reduce_places(module: &mut Module, block: &mut Block) {
                 let variable = place.as_variable().or_else(|| {
                     let identity = identity(op, &place.ty, span);
                     let name = name_of(module, &place);
-                    let total = define(module, block, &name, identity.clone());
+                    let total = module.define(block, &name, identity.clone());
                     visit::rewrite_expressions(&mut counted.body, &mut |expr| {
                         if *expr == place {
                             expr.kind = total.kind.clone();

@@ -9,7 +9,6 @@ use accc_ir::{
 
 use crate::gangs::is_shared_among_gangs;
 use crate::nest::Nest;
-use crate::privatise::define;
 use crate::program::{CpuPlan, Node, Partial, forget_index, plain, structured};
 use crate::reduction::split_off;
 use crate::uses::{any_statement, as_parallel, has_loop, has_parallel_loop, variables_in};
@@ -203,7 +202,9 @@ impl Lowerer<'_> {
         let span = counted.start.span;
         let one = Expr::int(1, Type::I64, span);
         let mut block = Vec::new();
-        let count = define(self.module, &mut block, "count", counted.trip_count());
+        let count = self
+            .module
+            .define(&mut block, "count", counted.trip_count());
         let (gang, gangs) = (
             self.module.place(piece.gang, span),
             self.module.place(piece.gangs, span),
@@ -215,9 +216,8 @@ impl Lowerer<'_> {
                 gangs.clone(),
             )
         };
-        let first = define(self.module, &mut block, "first", share(gang.clone()));
-        let end = define(
-            self.module,
+        let first = self.module.define(&mut block, "first", share(gang.clone()));
+        let end = self.module.define(
             &mut block,
             "end",
             share(Expr::binary(Add, gang, one.clone())),

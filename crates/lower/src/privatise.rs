@@ -25,17 +25,6 @@ pub fn replace_with_local(module: &mut Module, block: &mut [Stmt], variable: Var
     local
 }
 
-/// Declares a local that starts with `value`, and gives it as an expression.
-pub fn define(module: &mut Module, block: &mut Block, name: &str, value: Expr) -> Expr {
-    let local = module.new_local(name, value.ty.clone(), value.span);
-    let place = module.place(local, value.span);
-    block.extend([
-        Stmt::declare(local, value.span),
-        Stmt::assign(place.clone(), value),
-    ]);
-    place
-}
-
 /// Starts the block with its own copy of each variable.
 pub fn privatise(module: &mut Module, block: &mut Block, variables: &[Private]) {
     if variables.is_empty() {

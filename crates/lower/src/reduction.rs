@@ -53,17 +53,7 @@ impl Partial {
 }
 
 pub fn identity(op: BinaryOp, ty: &Type, span: Span) -> Expr {
-    let integer = |value: i128| {
-        Expr::int(
-            value,
-            Type::Int {
-                bytes: 16,
-                signed: true,
-            },
-            span,
-        )
-        .convert(ty)
-    };
+    let integer = |value: i128| Expr::wrapped(value, ty, span);
     let whole = |value: i32| Expr::int(value, Type::I32, span).convert(ty);
     let real = |value: f64| Expr::new(ExprKind::Float(value), Type::F64, span).convert(ty);
     match (op, ty) {

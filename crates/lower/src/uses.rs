@@ -181,16 +181,7 @@ impl Jumps {
     pub fn of(block: &[Stmt]) -> Self {
         let mut counts = std::collections::BTreeMap::new();
         visit::statements(block, &mut |stmt| {
-            let targets = match &stmt.kind {
-                StmtKind::Goto(label) => vec![*label],
-                StmtKind::Switch { cases, default, .. } => cases
-                    .iter()
-                    .map(|case| case.label)
-                    .chain([*default])
-                    .collect(),
-                _ => Vec::new(),
-            };
-            targets
+            stmt.jump_targets()
                 .into_iter()
                 .for_each(|label| *counts.entry(label).or_default() += 1);
         });

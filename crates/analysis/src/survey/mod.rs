@@ -145,7 +145,7 @@ impl<'a> Survey<'a> {
 fn jump_counts(block: &[Stmt]) -> HashMap<Label, usize> {
     let mut counts = HashMap::new();
     visit::statements(block, &mut |stmt| {
-        syntax::jump_targets(stmt)
+        stmt.jump_targets()
             .into_iter()
             .for_each(|label| *counts.entry(label).or_default() += 1);
     });

@@ -189,25 +189,13 @@ fn float(value: f64, ty: &Type, span: Span) -> Option<Expr> {
         .then(|| Expr::new(ExprKind::Float(rounded), ty.clone(), span))
 }
 
-fn wrapped(value: i128, ty: &Type, span: Span) -> Expr {
-    Expr::int(
-        value,
-        Type::Int {
-            bytes: 16,
-            signed: true,
-        },
-        span,
-    )
-    .convert(ty)
-}
-
 pub fn convert(expr: Expr, ty: &Type) -> Expr {
     let span = expr.span;
     let folded = match (&expr.kind, ty) {
         (ExprKind::Int(value), &Type::F32) => float(f64::from(*value as f32), ty, span),
         (ExprKind::Int(value), Type::Float(_)) => float(*value as f64, ty, span),
         (ExprKind::Float(value), Type::Float(_)) => float(*value, ty, span),
-        (ExprKind::Float(value), Type::Int { .. }) => Some(wrapped(*value as i128, ty, span)),
+        (ExprKind::Float(value), Type::Int { .. }) => Some(Expr::wrapped(*value as i128, ty, span)),
         _ => None,
     };
     folded.unwrap_or_else(|| expr.convert(ty))
@@ -235,7 +223,7 @@ pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
             } else {
                 &left.ty
             };
-            fold_integers(op, *a, *b).map(|value| wrapped(value, ty, span))
+            fold_integers(op, *a, *b).map(|value| Expr::wrapped(value, ty, span))
         }
         (ExprKind::Float(a), ExprKind::Float(b)) if op.is_comparison() => {
             let order = a
@@ -289,9 +277,9 @@ fn fold_reals(op: BinaryOp, a: f64, b: f64) -> Option<f64> {
 pub fn unary(op: UnaryOp, operand: Expr) -> Expr {
     let (ty, span) = (operand.ty.clone(), operand.span);
     match (op, &operand.kind) {
-        (UnaryOp::Negate, ExprKind::Int(value)) => wrapped(-value, &ty, span),
+        (UnaryOp::Negate, ExprKind::Int(value)) => Expr::wrapped(-value, &ty, span),
         (UnaryOp::Negate, ExprKind::Float(value)) => Expr::new(ExprKind::Float(-value), ty, span),
-        (UnaryOp::BitNot, ExprKind::Int(value)) => wrapped(!value, &ty, span),
+        (UnaryOp::BitNot, ExprKind::Int(value)) => Expr::wrapped(!value, &ty, span),
         (UnaryOp::Not, ExprKind::Int(value)) => Expr::int(*value == 0, ty, span),
         _ => Expr::new(ExprKind::Unary(op, Box::new(operand)), ty, span),
     }
@@ -322,7 +310,7 @@ pub fn call(name: &str, arguments: Vec<Expr>, result: Type) -> Result<Expr> {
     let span = arguments[0].span;
     let integers: Option<Vec<i128>> = arguments.iter().map(Expr::as_int).collect();
     if let Some(folded) = integers.and_then(|values| fold_integer_call(name, &values)) {
-        return Ok(wrapped(folded, &result, span));
+        return Ok(Expr::wrapped(folded, &result, span));
     }
     let constants: Option<Vec<f64>> = arguments.iter().map(as_float).collect();
     if let Some(folded) =
