@@ -24,9 +24,13 @@ static SESSIONS: [OnceLock<Result<Session>>; cuda::MOST_DEVICES + 1] =
 static SHARED_NUMBER: LazyLock<AtomicUsize> =
     LazyLock::new(|| AtomicUsize::new(SETTINGS.device_number.unwrap_or(0)));
 
+/// The default queue until a thread sets another. It has an ordinary number, so that a program
+/// can still name it afterwards, and one that programs are unlikely to pick for themselves.
+pub const INITIAL_DEFAULT_QUEUE: i64 = 1_000_000_000;
+
 thread_local! {
     static OWN_NUMBER: Cell<Option<usize>> = const { Cell::new(None) };
-    pub static DEFAULT_QUEUE: Cell<i64> = const { Cell::new(QUEUE_DEFAULT) };
+    pub static DEFAULT_QUEUE: Cell<i64> = const { Cell::new(INITIAL_DEFAULT_QUEUE) };
 }
 
 pub fn device_number() -> usize {

@@ -5,10 +5,10 @@ use std::ffi::c_int;
 use accc_abi::{QUEUE_DEFAULT, QUEUE_SYNC};
 
 use super::{SYNC, place};
-use crate::session::{DEFAULT_QUEUE, on_device};
+use crate::session::{DEFAULT_QUEUE, INITIAL_DEFAULT_QUEUE, on_device};
 
 /// `acc_async_default`.
-const INITIAL_DEFAULT: c_int = -3;
+const RESET_DEFAULT: i64 = -3;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn accc_acc_wait(awaited: c_int) {
@@ -57,8 +57,9 @@ extern "C" fn accc_acc_get_default_async() -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn accc_acc_set_default_async(queue: c_int) {
-    DEFAULT_QUEUE.set(match queue {
-        INITIAL_DEFAULT => QUEUE_DEFAULT,
-        _ => queue.into(),
-    });
+    match queue.into() {
+        QUEUE_DEFAULT => {}
+        RESET_DEFAULT => DEFAULT_QUEUE.set(INITIAL_DEFAULT_QUEUE),
+        number => DEFAULT_QUEUE.set(number),
+    }
 }
