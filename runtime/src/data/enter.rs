@@ -78,7 +78,10 @@ impl Work<'_> {
             locate(item, 0, 0);
             match entering.route(item, index, holdings)? {
                 Route::Done => {}
-                Route::Creates => entering.add_holds(index, holdings),
+                Route::Creates => {
+                    entering.keep_within_memory(&mut holdings.requests[index]);
+                    entering.add_holds(index, holdings);
+                }
                 Route::Looks => waiting.push(index),
             }
         }
@@ -140,6 +143,17 @@ impl Entering<'_, '_> {
             }
             _ => Route::Looks,
         })
+    }
+
+    fn keep_within_memory(&self, request: &mut Request) {
+        let is_estimate = request.has(FLAG_IMPLICIT) && request.has(FLAG_UPPER_BOUND);
+        if let Some(shape) = request.shape.as_mut().filter(|_| is_estimate)
+            && self.work.state.table.holding(shape.base).is_none()
+            && self.work.state.table.presence(&shape.hull()) != Presence::Present
+            && let Some(cut) = super::readable::cut_to_readable(shape)
+        {
+            *shape = cut;
+        }
     }
 
     fn may_take_slot(&self, request: &Request, shape: &Shape) -> bool {

@@ -8,6 +8,7 @@ mod create;
 mod enter;
 mod exit;
 mod locate;
+mod readable;
 #[cfg(test)]
 mod tests;
 
