@@ -1,11 +1,13 @@
 //! Finds places in memory that a loop only accumulates into, as in `*total += a[i]`.
 
+use std::collections::HashMap;
+
 use accc_ir::{Accumulator, BinaryOp, Expr, ExprKind, StmtKind, Type, visit};
 
 use crate::address::{Access, Address, Root};
 use crate::region::Region;
 use crate::survey::Survey;
-use crate::{reduction, syntax};
+use crate::{make, reduction, syntax};
 
 /// Each place is compared with every statement and access of the loop.
 const MAX_PLACES: usize = 16;
@@ -13,11 +15,22 @@ const MAX_PLACES: usize = 16;
 /// No other access of the loop reaches one of them through the same root.
 pub fn find(region: &Region, survey: &Survey, number: usize) -> Vec<(Accumulator, Address)> {
     let site = &region.sites[number];
-    let mut stores = Vec::new();
-    visit::statements(&site.counted.body, &mut |stmt| {
-        if let StmtKind::Assign { place, value } = &stmt.kind {
-            stores.push((place, value));
+    // `tests` has the condition of each `if` that holds only a store, by the stored value.
+    let (mut stores, mut tests) = (Vec::new(), HashMap::new());
+    visit::statements(&site.counted.body, &mut |stmt| match &stmt.kind {
+        StmtKind::Assign { place, value } => stores.push((place, value)),
+        StmtKind::If {
+            condition,
+            then,
+            otherwise,
+        } => {
+            if let ([only], []) = (then.as_slice(), otherwise.as_slice())
+                && let StmtKind::Assign { value, .. } = &only.kind
+            {
+                tests.insert(std::ptr::from_ref(value), condition);
+            }
         }
+        _ => {}
     });
     let is_fixed = |place: &Expr| {
         matches!(
@@ -45,7 +58,16 @@ pub fn find(region: &Region, survey: &Survey, number: usize) -> Vec<(Accumulator
             .filter(|(own, _)| *own == place)
             .map(|(_, value)| *value)
             .collect();
-        let op = operator(region, place, values[0])?;
+        let update = |value: &&Expr| {
+            operator(region, place, value).or_else(|| {
+                let test = Expr::clone(tests.get(&std::ptr::from_ref(*value))?);
+                let choice = make::select(test, Expr::clone(value), place.clone());
+                operator(region, place, &choice).map(|(op, readings)| (op, readings - 1))
+            })
+        };
+        let updates: Vec<_> = values.iter().map(update).collect::<Option<_>>()?;
+        let op = updates[0].0;
+        let expected: usize = updates.iter().map(|(_, readings)| readings + 1).sum();
         let mut all = accesses.iter();
         let write = all.find(|access| {
             access
@@ -59,11 +81,9 @@ pub fn find(region: &Region, survey: &Survey, number: usize) -> Vec<(Accumulator
         visit::expressions(&site.counted.body, &mut |expr| {
             mentions += usize::from(expr == place)
         });
-        let is_only_updated = mentions == 2 * values.len()
-            && values
-                .iter()
-                .all(|value| operator(region, place, value) == Some(op))
-            && in_area.filter(|other| !is_apart(write, other)).count() == 2 * values.len();
+        let is_only_updated = mentions == expected
+            && updates.iter().all(|(other, _)| *other == op)
+            && in_area.filter(|other| !is_apart(write, other)).count() == expected;
         // Inlined copies of one statement share a span.
         let is_named_by_span = stores
             .iter()
@@ -84,8 +104,8 @@ pub fn find(region: &Region, survey: &Survey, number: usize) -> Vec<(Accumulator
     places.into_iter().filter_map(accumulator).collect()
 }
 
-/// The operator by which `value` combines one reading of the place with other terms.
-fn operator(region: &Region, place: &Expr, value: &Expr) -> Option<BinaryOp> {
+/// The operator by which `value` combines the place with other terms, and how often it reads it.
+fn operator(region: &Region, place: &Expr, value: &Expr) -> Option<(BinaryOp, usize)> {
     let stand_in = syntax::root_variable(place)?;
     let (mut value, mut readings) = (value.clone(), 0);
     value.rewrite(&mut |part| {
@@ -95,7 +115,7 @@ fn operator(region: &Region, place: &Expr, value: &Expr) -> Option<BinaryOp> {
         }
     });
     let op = reduction::operator(&value, stand_in, &place.ty, region)?;
-    (readings == 1 && !matches!(op, BinaryOp::And | BinaryOp::Or)).then_some(op)
+    (readings > 0 && !matches!(op, BinaryOp::And | BinaryOp::Or)).then_some((op, readings))
 }
 
 /// Whether two accesses to one area lie a fixed distance apart and share no byte.

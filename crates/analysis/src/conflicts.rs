@@ -11,6 +11,7 @@ use crate::address::{Access, Address, Area, Root};
 use crate::dependence::Carrier;
 use crate::pitch::Pitch;
 use crate::region::{Region, Site};
+use crate::shared_scratch;
 use crate::survey::Survey;
 use crate::symbols::Kind;
 use crate::syntax::{self, Variables};
@@ -272,7 +273,7 @@ impl<'s> Conflicts<'s> {
         found
     }
 
-    /// The warning for scratch storage that iterations which run at once certainly share.
+    /// The warning for scratch storage that iterations which run at once share.
     pub fn race(&self) -> Option<Diagnostic> {
         // Gangs do not share what is private to the region.
         let directive = self.site.directive;
@@ -282,8 +283,9 @@ impl<'s> Conflicts<'s> {
             root => root.is_known(),
         });
         known.find_map(|(area, group)| {
-            let variable = self.scratch_variable(*area, group)?;
-            let (write, _) = self.certain_clash(group)?;
+            let certain = self.scratch_variable(*area, group).and_then(|_| self.certain_clash(group));
+            let write = certain.map(|(write, _)| write).or_else(|| self.scratch_store(*area, group))?;
+            let variable = area.root.variable()?;
             let name = self.region.name(variable);
             let is_c_pointer = self.region.module.notation == Notation::C
                 && self.region.module.variables[variable].ty.is_pointer();
@@ -297,6 +299,21 @@ impl<'s> Conflicts<'s> {
                     .with_note(format!("add `private({name}{section})` to the loop")),
             )
         })
+    }
+
+    /// A store that many iterations make to the same parts of an array or record that they then read.
+    fn scratch_store(&self, area: Area, group: &Group<'s>) -> Option<&'s Access<'s>> {
+        let is_scratch = matches!(area.root, Root::Object(variable) if self.region.module.variables[variable].ty.is_aggregate())
+            && area.hops == 0
+            && group.first()?.writes
+            && group.iter().any(|access| access.reads && !access.is_atomic);
+        let alike = is_scratch.then(|| shared_scratch::stores(self.region, self.site))?;
+        let is_alike = |stored| {
+            alike.contains(&std::ptr::from_ref(stored)) && !is_invariant(self.site, stored)
+        };
+        let mut writes = group.iter().copied().take(MAX_PAIRS);
+        writes
+            .find(|write| write.stored.is_some_and(is_alike) && self.carrier.may_meet(write, write))
     }
 
     fn certain_clash<'p>(

@@ -133,7 +133,10 @@ impl Judge<'_, '_> {
                         .chain(findings.obstacles.iter().cloned()),
                 );
             }
-            Promise::Implied => obstacles.extend(conflicts.proven()),
+            Promise::Implied => {
+                obstacles.extend(conflicts.proven());
+                decision.warning = conflicts.race();
+            }
             _ => decision.warning = conflicts.race(),
         }
         let rewrite = self

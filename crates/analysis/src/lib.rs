@@ -37,11 +37,13 @@ mod region;
 mod remarks;
 mod scalars;
 mod scratch;
+mod shared_scratch;
 mod solver;
 mod survey;
 mod symbols;
 mod syntax;
 mod unit;
+mod written;
 
 use accc_ir::Module;
 use accc_source::Report;

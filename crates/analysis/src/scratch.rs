@@ -10,13 +10,12 @@ use accc_ir::rename::Renaming;
 use accc_ir::{Block, ComputeKind, Module, Span, Stmt, StmtKind, Type, VarId};
 
 use crate::address::{Access, Root};
-use crate::coverage;
-use crate::guard::Doubt;
 use crate::poly::Poly;
 use crate::region::{Region, compute_of};
 use crate::survey::Survey;
 use crate::syntax::{self, Surround, Variables};
 use crate::unit::Unit;
+use crate::written::{self, Run};
 
 /// Larger storage is worth a copy for each iteration only where the user asked for a parallel loop.
 const SMALL_BYTES: u64 = 8 << 10;
@@ -178,10 +177,7 @@ fn feeding_depths<'s>(
     add_padding(module, ty, 0, &mut gaps);
     let reads = uses.iter().enumerate().filter(|(_, access)| access.reads);
     let depths = reads.map(|(position, read)| {
-        let runs: Vec<Run> = uses[..position]
-            .iter()
-            .filter_map(|write| written_before(survey, write, read))
-            .collect();
+        let runs = written::before(survey, &uses[..position], read);
         let mut depths = (1..=read.loops.len()).rev();
         let depth = depths.find(|depth| {
             let inside = runs.iter().filter(|run| run.depth >= *depth);
@@ -190,13 +186,6 @@ fn feeding_depths<'s>(
         (*read, depth.unwrap_or(0))
     });
     Some(depths.collect())
-}
-
-/// Bytes that have been written, in the current iteration of the `depth` outermost loops.
-struct Run {
-    first: Poly,
-    end: Poly,
-    depth: usize,
 }
 
 /// The padding of a structure at `start`, which nothing needs to write.
@@ -226,50 +215,6 @@ fn add_padding(module: &Module, ty: &Type, start: u64, runs: &mut Vec<Run>) {
             depth: usize::MAX,
         });
     }
-}
-
-/// What `write`, which comes earlier in the text, has surely done whenever `read` is reached.
-fn written_before(survey: &Survey, write: &Access, read: &Access) -> Option<Run> {
-    let offset = write
-        .address
-        .offset
-        .as_ref()
-        .filter(|_| write.stored.is_some())?;
-    let common = write.loops.iter().zip(&read.loops);
-    let depth = common.take_while(|(a, b)| a == b).count();
-    let guards = &write.guards.0[write.guards.shared(&read.guards)..];
-    let is_certain = guards.len() == write.loops.len() - depth
-        && guards
-            .iter()
-            .all(|guard| guard.is_range && guard.doubt == Doubt::None);
-    if !is_certain {
-        return None;
-    }
-    let mut sweeps = Vec::new();
-    for swept in write.loops[depth..]
-        .iter()
-        .map(|number| &survey.loops[*number])
-    {
-        let (low, high) = swept.sweep.as_ref()?;
-        if swept.exit != Doubt::None || survey.symbols.depth([low, high]) > depth {
-            return None;
-        }
-        sweeps.push((swept.index, low, high));
-    }
-    let facts = read.guards.facts();
-    let (mut first, mut length) = (offset.total_bytes(), Poly::from(write.bytes));
-    while !sweeps.is_empty() {
-        // Two empty loops must not make a positive length.
-        if !survey.symbols.proves(&facts, &length) {
-            return None;
-        }
-        (first, length) = coverage::lengthened(&first, &length, &mut sweeps)?;
-    }
-    (survey.symbols.depth([&first]) <= depth).then(|| Run {
-        end: &first + &length,
-        first,
-        depth,
-    })
 }
 
 /// `size` is that of the whole variable.

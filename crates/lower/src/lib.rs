@@ -7,6 +7,7 @@ mod accumulate;
 mod cores;
 mod device;
 mod gangs;
+mod logical;
 mod nest;
 mod privatise;
 mod program;

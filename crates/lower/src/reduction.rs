@@ -2,6 +2,7 @@
 
 use accc_ir::{BinaryOp, Block, Expr, ExprKind, Module, Reduction, Span, Stmt, Type};
 
+use crate::logical;
 use crate::privatise::replace_with_local;
 use crate::program::Partial;
 
@@ -9,22 +10,23 @@ use crate::program::Partial;
 pub fn split_off(module: &mut Module, block: &mut [Stmt], reduction: &Reduction) -> Partial {
     let (target, span) = (reduction.variable, reduction.span);
     let ty = module.variables[target].ty.clone();
+    let keeps_untouched = logical::must_keep_untouched(module, block, reduction);
     let variable = replace_with_local(module, block, target);
     module.variables[variable].name += "_part";
     let operands = [(); 2].map(|()| module.local_like(variable));
     module.variables[operands[0]].name = "left".to_owned();
     module.variables[operands[1]].name = "right".to_owned();
     let [left, right] = operands.map(|operand| module.place(operand, span));
-    let combination = match reduction.op {
-        op @ (BinaryOp::And | BinaryOp::Or) => {
-            Expr::binary(op, left.convert(&Type::Bool), right.convert(&Type::Bool)).convert(&ty)
-        }
-        op => Expr::binary(op, left, right),
+    let start = identity(reduction.op, &ty, span);
+    let (identity, combination) = match reduction.op {
+        op if keeps_untouched => logical::keep_untouched(block, variable, op, left, right),
+        op @ (BinaryOp::And | BinaryOp::Or) => (start, logical::combine(op, left, right)),
+        op => (start, Expr::binary(op, left, right)),
     };
     Partial {
         variable,
         target,
-        identity: identity(reduction.op, &ty, span),
+        identity,
         combination,
         operands,
     }

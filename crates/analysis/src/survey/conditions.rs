@@ -23,11 +23,36 @@ impl Outcome {
             .or(&self.fails.and(&equals(otherwise)))
     }
 
+    fn and(&self, other: &Self) -> Self {
+        Self {
+            holds: self.holds.and(&other.holds),
+            fails: self.fails.or(&other.fails),
+        }
+    }
+
+    fn or(&self, other: &Self) -> Self {
+        Self {
+            holds: self.holds.or(&other.holds),
+            fails: self.fails.and(&other.fails),
+        }
+    }
+
     fn negated(self) -> Self {
         Self {
             holds: self.fails,
             fails: self.holds,
         }
+    }
+}
+
+/// Whether the value is 0 or 1.
+fn is_truth(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Convert(operand) if operand.ty == Type::Bool => true,
+        ExprKind::Binary(BinaryOp::BitAnd | BinaryOp::BitOr, left, right) => {
+            is_truth(left) && is_truth(right)
+        }
+        _ => expr.ty == Type::Bool,
     }
 }
 
@@ -38,17 +63,20 @@ impl<'a> Surveyor<'_, 'a> {
             ExprKind::Binary(BinaryOp::And, left, right) => {
                 let left = self.condition(left);
                 let right = self.guarded(left.holds.clone(), |this| this.condition(right));
-                Outcome {
-                    holds: left.holds.and(&right.holds),
-                    fails: left.fails.or(&right.fails),
-                }
+                left.and(&right)
             }
             ExprKind::Binary(BinaryOp::Or, left, right) => {
                 let left = self.condition(left);
                 let right = self.guarded(left.fails.clone(), |this| this.condition(right));
-                Outcome {
-                    holds: left.holds.or(&right.holds),
-                    fails: left.fails.and(&right.fails),
+                left.or(&right)
+            }
+            ExprKind::Binary(op @ (BinaryOp::BitAnd | BinaryOp::BitOr), left, right)
+                if is_truth(expr) =>
+            {
+                let (left, right) = (self.condition(left), self.condition(right));
+                match op {
+                    BinaryOp::BitAnd => left.and(&right),
+                    _ => left.or(&right),
                 }
             }
             ExprKind::Binary(BinaryOp::NotEqual, left, right)

@@ -77,6 +77,7 @@ impl<'a> Surveyor<'_, 'a> {
         self.open_loops
             .push((number, syntax::labels(&counted.body)));
         self.forget_all(&site.changed, &Kind::Obscure);
+        self.forget_all(&super::flags::of(&counted.body), &Kind::Data);
         self.state.guards.push(Guard {
             cases: vec![facts],
             doubt,

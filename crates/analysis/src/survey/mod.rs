@@ -4,6 +4,7 @@
 //! different values, or a loop may change one, the variable gets a new atom.
 
 mod conditions;
+mod flags;
 mod integers;
 mod loops;
 mod memory;
@@ -31,6 +32,8 @@ pub struct Survey<'a> {
     pub escaped: BTreeSet<Root>,
     /// For these roots, the addresses are right only if the host finds all the conditions true.
     pub no_wrap: BTreeMap<Root, Vec<Expr>>,
+    /// The guards of the two arms of each `if`, by that of the second.
+    pub arms: HashMap<*const Guard, [Rc<Guard>; 2]>,
 }
 
 pub struct LoopSurvey {
@@ -101,6 +104,7 @@ impl<'a> Survey<'a> {
                 loops: Vec::new(),
                 escaped: BTreeSet::new(),
                 no_wrap: BTreeMap::new(),
+                arms: HashMap::new(),
             },
             state: State::default(),
             open_loops: Vec::new(),
@@ -330,10 +334,13 @@ impl<'a> Surveyor<'_, 'a> {
         let outcome = self.condition(condition);
         let doubt = outcome.holds.doubt_without_facts(&self.survey.symbols);
         let before = self.state.clone();
-        self.state.guards.push(outcome.holds.clone());
+        let arms = [&outcome.holds, &outcome.fails].map(|guard| Rc::new(guard.clone()));
+        self.survey.arms.insert(Rc::as_ptr(&arms[1]), arms.clone());
+        let [holds, fails] = arms;
+        self.state.guards.0.push(holds);
         self.block(then);
         let after_then = std::mem::replace(&mut self.state, before);
-        self.state.guards.push(outcome.fails.clone());
+        self.state.guards.0.push(fails);
         self.block(otherwise);
         let is_plain = !after_then.is_unreachable
             && !self.state.is_unreachable

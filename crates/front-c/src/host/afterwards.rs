@@ -31,6 +31,17 @@ pub fn describe(
         .map(|item| item.variable)
         .collect();
     let uses = Uses::new(lowerer, function, regions);
+    let starts = [function.span.start]
+        .into_iter()
+        .chain(regions.iter().map(|(_, span)| span.end));
+    let ends = regions
+        .iter()
+        .map(|(_, span)| span.start)
+        .chain([function.span.end]);
+    let addressed_on_host: HashSet<EntityId> = starts
+        .zip(ends)
+        .flat_map(|(start, end)| Usage::new(&lowerer.syntax, Span { start, end }).addressed)
+        .collect();
     let mut live: HashMap<EntityId, HashSet<u32>> = HashMap::new();
     for &(index, span) in regions {
         let (mut dead, mut read) = (BTreeSet::new(), BTreeSet::new());
@@ -43,10 +54,12 @@ pub fn describe(
             let is_hidden = !mapped.contains(&variable) && !usage.addressed.contains(&entity);
             let declared = &mut lowerer.module.variables[variable];
             if declared.ty.is_aggregate() {
-                // An array that host code only mentions may have become a pointer.
-                dead.extend(
-                    (is_hidden && !liveness.read_on_host.contains(&entity)).then_some(variable),
-                );
+                // What host code only mentions may have become a pointer. Analysis follows the
+                // addresses that regions take.
+                let is_seen = mapped.contains(&variable)
+                    || liveness.read_on_host.contains(&entity)
+                    || addressed_on_host.contains(&entity);
+                dead.extend((!is_seen).then_some(variable));
                 if let Type::Record(record) = declared.ty {
                     let mut fields = lowerer.module.records[record].fields.iter();
                     declared.unaliased = is_hidden && !fields.any(|field| field.ty.is_aggregate());

@@ -347,6 +347,12 @@ impl Lowerer<'_> {
                 (None, Kind::Float(Precision::Single)) => Type::DOUBLE,
                 (None, _) => argument.ty.promoted(),
             };
+            if ty
+                .element()
+                .is_some_and(|pointee| pointee.qualifiers.is_const)
+            {
+                self.body.lent_to_read.insert(argument.expr.span);
+            }
             arguments.push(self.converted(argument, &ty)?.expr);
         }
         let call = ir::Expr::new(

@@ -40,14 +40,20 @@ fn assigned_variable(statement: &Stmt) -> Option<VarId> {
 }
 
 pub(super) fn changes(block: &[Stmt], variable: VarId) -> bool {
+    changes_besides(block, variable, &|_| false)
+}
+
+/// The same, but for the addresses of the variable that are `harmless`.
+fn changes_besides(block: &[Stmt], variable: VarId, harmless: &impl Fn(&Expr) -> bool) -> bool {
     let mut found = false;
     visit::statements(block, &mut |statement| {
         found |= assigned_variable(statement) == Some(variable)
     });
-    visit::expressions(
-        block,
-        &mut |expr| found |= matches!(&expr.kind, ExprKind::AddressOf(place) if place.as_variable() == Some(variable)),
-    );
+    visit::expressions(block, &mut |expr| {
+        if let ExprKind::AddressOf(place) = &expr.kind {
+            found |= place.as_variable() == Some(variable) && !harmless(expr);
+        }
+    });
     found
 }
 
@@ -303,8 +309,10 @@ impl Lowerer<'_> {
             .filter(|_| parts.before_test.is_empty())
             .ok_or(NO_TEST)?;
         let test = loop_test(op, &step)?;
-        if changes(&parts.body, index)
-            || changes(&parts.step[..position], index)
+        let is_only_read = |address: &Expr| self.body.lent_to_read.contains(&address.span);
+        if changes_besides(&parts.body, index, &|address| {
+            is_directed && is_only_read(address)
+        }) || changes(&parts.step[..position], index)
             || (!is_directed && self.is_addressed(index))
         {
             return Err("its body may change the index");

@@ -22,7 +22,7 @@ mod stmt;
 mod tagged;
 mod variable;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use accc_directive::Directive;
@@ -90,6 +90,8 @@ struct Body {
     switches: Vec<stmt::Switch>,
     /// The latest read of a `volatile` object that other threads may see.
     volatile_read: Option<Span>,
+    /// The arguments of parameters that point to `const`.
+    lent_to_read: BTreeSet<Span>,
 }
 
 pub struct Lowerer<'a> {
