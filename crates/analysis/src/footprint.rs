@@ -216,6 +216,7 @@ impl Level {
         {
             return None;
         }
+        let exits: Vec<Doubt> = accesses.iter().map(|it| survey.exit_doubt(it)).collect();
         let symbols = &mut survey.symbols;
         let is_on_host = |poly: &Poly| symbols.device_atoms(poly).is_empty();
         let has_shape = offsets.iter().all(|offset| offset.has_layout_of(model))
@@ -235,7 +236,7 @@ impl Level {
             is_ragged: false,
         };
         let mut ragged = Vec::new();
-        for (access, offset) in accesses.into_iter().zip(offsets) {
+        for ((access, offset), exit) in accesses.into_iter().zip(offsets).zip(exits) {
             let subscript = if has_shape {
                 offset.axes[0].index.clone()
             } else {
@@ -245,11 +246,7 @@ impl Level {
                 .guards
                 .with_alternatives(symbols, &subscript)
                 .combined(symbols, MAX_CASES);
-            let doubt = access
-                .loops
-                .iter()
-                .map(|number| survey.loops[*number].exit)
-                .fold(guard.doubt, Doubt::max);
+            let doubt = guard.doubt.max(exit);
             // No program needs such a guard to keep a subscript like `i` or `j * n + i` in bounds.
             let is_plain = subscript.terms().all(|(atoms, factor)| {
                 factor == 1 && atoms.iter().any(|atom| symbols[*atom].kind == Kind::Index)

@@ -19,6 +19,8 @@ use crate::syntax::{self, Variables};
 /// Sizes are in expression nodes. A function with `loop` directives is inlined at any size.
 const LARGEST_EXPRESSION: usize = 200;
 const LARGEST_BODY: usize = 600;
+/// Each `if` of a function that becomes one value repeats what follows it.
+const MOST_BRANCHES: usize = 3;
 /// These keep recursion and many calls from growing a region without end.
 const MOST_GROWTH: usize = 20_000;
 const DEEPEST: usize = 6;
@@ -188,16 +190,19 @@ impl Inliner<'_> {
     /// The value of a call to a function that only computes scalars and returns one.
     fn as_one_value(&self, call: &Expr) -> Option<(FunctionId, Expr)> {
         let (callee, function, body, arguments) = self.candidate(call)?;
-        let (
-            Stmt {
-                kind: StmtKind::Return(Some(result)),
-                ..
-            },
-            steps,
-        ) = body.split_last()?
-        else {
+        let mut branches = 0;
+        visit::statements(body, &mut |stmt| {
+            branches += usize::from(matches!(stmt.kind, StmtKind::If { .. }))
+        });
+        if branches
+            > if call.ty.is_arithmetic() {
+                MOST_BRANCHES
+            } else {
+                0
+            }
+        {
             return None;
-        };
+        }
         if self.effects.expr_writes(call)
             || !syntax::scalars_in_memory(body).is_empty()
             || function
@@ -207,12 +212,24 @@ impl Inliner<'_> {
         {
             return None;
         }
-        let mut values: HashMap<VarId, Expr> = function
+        let values: HashMap<VarId, Expr> = function
             .parameters
             .iter()
             .copied()
             .zip(arguments.iter().cloned())
             .collect();
+        let value = self.returned(body.iter().collect(), values)?;
+        Some((
+            callee,
+            Expr {
+                span: call.span,
+                ..value
+            },
+        ))
+    }
+
+    /// What these statements return, given the values of the variables before them.
+    fn returned(&self, steps: Vec<&Stmt>, mut values: HashMap<VarId, Expr>) -> Option<Expr> {
         let is_known = |variable: &VarId, values: &HashMap<VarId, Expr>| {
             values.contains_key(variable)
                 || self.module.variables[*variable].origin != Origin::Local
@@ -225,22 +242,30 @@ impl Inliner<'_> {
             rewrite_with_extents(&mut value, &mut |part| substitute(part, values));
             (!is_larger_than(&value, LARGEST_EXPRESSION)).then_some(value)
         };
-        for step in steps {
+        for (position, step) in steps.iter().enumerate() {
             match &step.kind {
                 StmtKind::Declare { length: None, .. } => {}
                 StmtKind::Assign { place, value } if !place.ty.is_aggregate() => {
                     _ = values.insert(place.as_variable()?, evaluate(value, &values)?)
                 }
+                StmtKind::Return(Some(result)) => return evaluate(result, &values),
+                StmtKind::If {
+                    condition,
+                    then,
+                    otherwise,
+                } => {
+                    let [then, otherwise] = [then, otherwise].map(|arm| {
+                        let rest = steps[position + 1..].iter().copied();
+                        self.returned(arm.iter().chain(rest).collect(), values.clone())
+                    });
+                    let choice =
+                        crate::make::select(evaluate(condition, &values)?, then?, otherwise?);
+                    return (!is_larger_than(&choice, LARGEST_EXPRESSION)).then_some(choice);
+                }
                 _ => return None,
             }
         }
-        Some((
-            callee,
-            Expr {
-                span: call.span,
-                ..evaluate(result, &values)?
-            },
-        ))
+        None
     }
 
     /// The statements for `f(…)` or `x = f(…)`.

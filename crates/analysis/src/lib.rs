@@ -16,6 +16,7 @@ mod coverage;
 mod decide;
 mod dependence;
 mod discard_lint;
+mod distances;
 mod footprint;
 mod guard;
 mod hull;

@@ -46,7 +46,7 @@ impl Finder<'_> {
 
     fn is_steady_place(&self, place: &Expr) -> bool {
         match &place.kind {
-            ExprKind::Variable(variable) => self.is_steady_root(*variable),
+            ExprKind::Variable(variable) => is_steady(self.region, *variable),
             ExprKind::Member { record, field } => {
                 matches!(record.ty, Type::Record(id) if !self.stores.may_change(id, *field))
                     && self.is_steady_place(record)
@@ -59,21 +59,21 @@ impl Finder<'_> {
                 is_first
                     && (base
                         .as_variable()
-                        .is_some_and(|variable| self.is_steady_root(variable))
+                        .is_some_and(|variable| is_steady(self.region, variable))
                         || self.is_steady_member(base))
             }
             _ => false,
         }
     }
+}
 
-    fn is_steady_root(&self, variable: VarId) -> bool {
-        let region = self.region;
-        matches!(region.module.variables[variable].origin, Origin::Host(_))
-            && !region.changed.contains(&variable)
-            && !region.lists_private(variable)
-            && !region.sites.iter().any(|site| site.lists_private(variable))
-            && !region.is_device_pointer(variable)
-    }
+/// Whether the variable is the host's, with the host's value throughout the region.
+pub fn is_steady(region: &Region, variable: VarId) -> bool {
+    matches!(region.module.variables[variable].origin, Origin::Host(_))
+        && !region.changed.contains(&variable)
+        && !region.lists_private(variable)
+        && !region.sites.iter().any(|site| site.lists_private(variable))
+        && !region.is_device_pointer(variable)
 }
 
 pub fn replace(module: &mut Module, body: &mut Block, places: Vec<Expr>) {

@@ -11,8 +11,8 @@ use crate::scalars::Published;
 use crate::syntax::{self, Surround};
 use crate::unit::Unit;
 use crate::{
-    bound_lint, copies, discard_lint, implicit, induction, last_value, members, nesting, remarks,
-    scratch,
+    bound_lint, copies, discard_lint, distances, implicit, induction, last_value, members, nesting,
+    remarks, scratch,
 };
 
 /// Each round of last-value rewrites goes one loop deeper.
@@ -43,6 +43,7 @@ impl Passes<'_> {
         nesting::check(body(&mut self.construct), None, self.report);
         copies::fold(body(&mut self.construct), &self.unit.effects);
         self.name_members();
+        self.name_distances();
         self.privatise_scratch();
         self.close_inductions();
         // Before any loop is split, while the subscripts are as plain as they will be.
@@ -67,6 +68,11 @@ impl Passes<'_> {
     fn name_members(&mut self) {
         let places = members::find(&self.region());
         members::replace(self.module, body(&mut self.construct), places);
+    }
+
+    fn name_distances(&mut self) {
+        let found = distances::find(&self.region());
+        distances::replace(self.module, body(&mut self.construct), found);
     }
 
     /// Keeps the copies that a parallel loop needs.

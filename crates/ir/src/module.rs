@@ -54,7 +54,7 @@ pub enum Origin {
     /// stride, or a clause argument that only the host compiler understands.
     HostValue(String),
     /// Stands for a host place that stays the same throughout a region, such as `s->a`.
-    /// Only analysis makes these.
+    /// Only analysis makes these, also for the distance between two pointers, which is no place.
     Path(Expr),
     /// A function's parameter, or declared by a statement in device code.
     Local,

@@ -5,7 +5,7 @@ use accc_ir::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
 use super::{Surveyor, Value, is_integer};
 use crate::guard::{Case, Doubt, Guard};
 use crate::poly::Poly;
-use crate::symbols::Kind;
+use crate::symbols::{Kind, Symbol, Symbols};
 
 #[derive(Clone)]
 pub(super) struct Outcome {
@@ -14,13 +14,30 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    /// What `result` is, given that it is `then` if the condition holds and else `otherwise`.
-    pub fn choosing(&self, result: &Poly, then: &Poly, otherwise: &Poly) -> Guard {
-        let equals =
-            |value: &Poly| Guard::new(vec![vec![result - value, value - result]], Doubt::None);
-        self.holds
-            .and(&equals(then))
-            .or(&self.fails.and(&equals(otherwise)))
+    /// What `result` is, given that it is the first side if the condition holds and else the second.
+    pub fn choosing(&self, symbols: &Symbols, result: &Poly, sides: [&Poly; 2]) -> Guard {
+        let is = |value: &Poly| vec![result - value, value - result];
+        // The facts of a minimum bound it on one side only.
+        let [then, otherwise] = sides.map(|side| {
+            let cases = match side.as_atom().map(|atom| &symbols[atom]) {
+                Some(Symbol {
+                    kind:
+                        Kind::Choice {
+                            sign,
+                            operands: [a, b],
+                        },
+                    host: None,
+                    ..
+                }) => [(a, b), (b, a)]
+                    .map(|(winner, other)| {
+                        [is(winner), vec![(winner - other).times(*sign)]].concat()
+                    })
+                    .into(),
+                _ => vec![is(side)],
+            };
+            Guard::new(cases, Doubt::None)
+        });
+        self.holds.and(&then).or(&self.fails.and(&otherwise))
     }
 
     fn and(&self, other: &Self) -> Self {

@@ -319,12 +319,12 @@ impl<'a> Surveyor<'_, 'a> {
     pub(super) fn either(
         &mut self,
         outcome: &Outcome,
-        [then, otherwise]: [&Poly; 2],
+        sides: [&Poly; 2],
         kind: Kind,
         ty: &Type,
     ) -> Poly {
-        let alternatives =
-            Some(outcome.choosing(&self.survey.symbols.next_atom().into(), then, otherwise));
+        let symbols = &self.survey.symbols;
+        let alternatives = Some(outcome.choosing(symbols, &symbols.next_atom().into(), sides));
         let symbol = Symbol {
             alternatives,
             ..Symbol::new(kind, self.depth(), ty)

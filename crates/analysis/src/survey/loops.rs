@@ -73,6 +73,11 @@ impl<'a> Surveyor<'_, 'a> {
             outer_guards,
             accesses: first_access..first_access,
             exit: Doubt::None,
+            direction: match header.step.as_constant() {
+                Some(..-1 | 2..) => header.direction.map(|_| 1),
+                _ => header.direction,
+            },
+            exits: Vec::new(),
         });
         self.open_loops
             .push((number, syntax::labels(&counted.body)));

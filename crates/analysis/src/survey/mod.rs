@@ -4,6 +4,7 @@
 //! different values, or a loop may change one, the variable gets a new atom.
 
 mod conditions;
+mod exits;
 mod flags;
 mod integers;
 mod loops;
@@ -46,6 +47,10 @@ pub struct LoopSurvey {
     pub accesses: std::ops::Range<usize>,
     /// What a jump out of it depends on.
     pub exit: Doubt,
+    /// 1 if `index` rises from one iteration to the next, and -1 if it falls.
+    direction: Option<i128>,
+    /// Each jump out: what it depends on, and its test if that stays true in all later iterations.
+    exits: Vec<(Doubt, Option<Rc<Guard>>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -379,11 +384,14 @@ impl<'a> Surveyor<'_, 'a> {
                 .or_default()
                 .push(self.state.clone());
         }
-        for (number, inside) in &self.open_loops {
+        for (depth, (number, inside)) in self.open_loops.iter().enumerate() {
             if !inside.contains(&label) {
                 let left = &self.survey.loops[*number];
                 let doubt = self.doubt_beyond(&self.state.guards, left.outer_guards);
-                self.survey.loops[*number].exit = left.exit.max(doubt);
+                let lasting = self.lasting_test(left, depth);
+                let left = &mut self.survey.loops[*number];
+                left.exit = left.exit.max(doubt);
+                left.exits.push((doubt, lasting));
             }
         }
     }

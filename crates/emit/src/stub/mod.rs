@@ -198,10 +198,15 @@ impl<'e> Printer<'e> {
                         format!("!{} ? ({pointer})&accc_nothing : ", self.operand(parent))
                     })
                     .collect();
+                let address = match place.kind {
+                    ExprKind::Binary(..) => {
+                        format!("&({}){{{}}}", self.spell(&place.ty), self.expr(place))
+                    }
+                    _ => self.expr(&place.clone().address()),
+                };
                 format!(
-                    "{} = {guard}{};",
-                    named(&pointer, &self.host_address(variable)),
-                    self.expr(&place.clone().address())
+                    "{} = {guard}{address};",
+                    named(&pointer, &self.host_address(variable))
                 )
             }
             Origin::Local | Origin::Constant(_) => return,
