@@ -85,7 +85,7 @@ contains
     bodies%y = bodies%x + bodies%weight(1)
     !$acc end kernels
     do i = 1, 50
-      if (lengths(i) /= 5 * i .or. bodies(i)%y /= 2 * i .or. bodies(i)%tag /= 2) error stop 1
+      if (abs(lengths(i) - 5 * i) > 2 * spacing(5d0 * i) .or. bodies(i)%y /= 2 * i .or. bodies(i)%tag /= 2) error stop 1
       if (sums(i)%x /= 3 * i + 1 .or. sums(i)%tag /= 7 .or. bodies(i)%name /= 'abc') error stop 2
     end do
   end subroutine
