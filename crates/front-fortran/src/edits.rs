@@ -106,11 +106,14 @@ pub fn plan<'a>(
 }
 
 /// The edits that put the calls which `declare` implies around the statement at `index`.
+///
+/// `closing` follows the statement's action, on the same condition as the calls before it.
 pub fn around(
     outline: &Outline,
     index: usize,
     moment: Moment,
     calls: Vec<Insertion>,
+    closing: Vec<Insertion>,
     map: &SourceMap,
 ) -> Result<Vec<Edit>> {
     let statement = &outline.statements[index];
@@ -146,6 +149,7 @@ pub fn around(
     };
     let Form::Guarded { condition, .. } = statement.form else {
         calls.into_iter().for_each(|call| add(at..at, call));
+        closing.into_iter().for_each(|call| add(end..end, call));
         return Ok(edits);
     };
     add(
@@ -157,6 +161,7 @@ pub fn around(
         at..at,
         Insertion::Statement(statement.action_text().text().to_vec()),
     );
+    closing.into_iter().for_each(|call| add(at..at, call));
     add(at..end, Insertion::Statement(b"end if".to_vec()));
     Ok(edits)
 }

@@ -20,6 +20,7 @@ use accc_directive::Result;
 use accc_ir::{Module, Notation};
 use accc_source::{Report, SourceMap};
 
+use crate::build::lifetimes::Moment;
 use build::Builder;
 use modules::Imports;
 pub use modules::summary::Export;
@@ -110,14 +111,18 @@ pub fn exports(map: &SourceMap, setting: Setting) -> Vec<Export> {
 /// Whether a file with no directive allocates variables that a module's `declare` keeps on the device.
 pub fn allocates_declared(map: &SourceMap, setting: Setting) -> bool {
     let lines = lines::normalise(map.text(), setting.form).unwrap_or_default();
-    if !lines.iter().any(|line| line.code.contains("allocate")) {
+    let imports_names = |line: &Line| {
+        ["use", "submodule"]
+            .iter()
+            .any(|word| line.code.starts_with(word))
+    };
+    if !lines.iter().any(imports_names) {
         return false;
     }
     let mut imports = Imports::new(map, setting.kinds, setting.find);
     imports.complete(&lines);
-    !Outline::new(imports.lines(&lines), &mut Report::default())
-        .allocations()
-        .is_empty()
+    let outline = Outline::new(imports.lines(&lines), &mut Report::default());
+    !(outline.allocations().is_empty() && outline.reallocations().is_empty())
 }
 
 /// `length` is that of the file's own text. `wanted` gets the modules whose source was missed.
@@ -157,7 +162,7 @@ fn translate(
             enclosing_data: region.enclosing_data.clone(),
         })
         .collect();
-    let lifetimes = builder.add_lifetimes(&regions);
+    let mut lifetimes = builder.add_lifetimes(&regions, form);
     names.extend(lifetimes.names.into_iter().map(|own| Names {
         own,
         enclosing_data: Vec::new(),
@@ -172,8 +177,19 @@ fn translate(
     let spans = quiet::spans(&outline, &regions, &flow, map, form);
     let mut edits = edits::plan(&outline, &regions, &spans, &module, map, form);
     edits.retain(|edit| edit.replaces.start < length);
-    for ((index, moment), calls) in lifetimes.calls {
-        edits.extend(edits::around(&outline, index, moment, calls, map)?);
+    while let Some(((index, moment), calls)) = lifetimes.calls.pop_first() {
+        let closing = match moment {
+            Moment::Before => lifetimes.calls.remove(&(index, Moment::After)),
+            _ => None,
+        };
+        edits.extend(edits::around(
+            &outline,
+            index,
+            moment,
+            calls,
+            closing.unwrap_or_default(),
+            map,
+        )?);
     }
     edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
     Ok(Some((

@@ -206,7 +206,7 @@ impl Host {
     }
 }
 
-fn lines<const COUNT: usize>(statements: [&str; COUNT]) -> Vec<Vec<u8>> {
+pub fn lines<const COUNT: usize>(statements: [&str; COUNT]) -> Vec<Vec<u8>> {
     statements
         .map(|statement| statement.as_bytes().to_vec())
         .into()

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::modules::summary::hash;
+use crate::splice::lines;
 
 pub const INTRINSICS: [&str; 8] = [
     "allocated",
@@ -117,6 +118,51 @@ pub fn describer(name: &str, variable: &HostVariable) -> Vec<Vec<u8>> {
         vec![b"end subroutine".to_vec()],
     ]
     .concat()
+}
+
+/// The statements that go around an assignment to an allocatable array.
+pub struct Watch {
+    pub before: Vec<Vec<u8>>,
+    /// Drops the old device copy, and opens a branch, if the array has been reallocated.
+    pub after: Vec<Vec<u8>>,
+    pub end: Vec<Vec<u8>>,
+}
+
+pub fn watch(array: &HostVariable) -> Watch {
+    let queries = described(array.rank);
+    let describe = |facts: &str| {
+        let mut inquiries = Inquiries::default();
+        for (position, &query) in (1..).zip(&queries) {
+            inquiries.add(&format!("{facts}({position})"), "", array, query);
+        }
+        [
+            vec![format!("{facts} = 0").into_bytes()],
+            inquiries.finish(),
+        ]
+        .concat()
+    };
+    let count = queries.len();
+    let head = lines([
+        "block",
+        "interface",
+        "subroutine accc_acc_delete_finalize(start, bytes) bind(c)",
+        "integer(8), value :: start, bytes",
+        "end subroutine",
+        "end interface",
+        &format!("integer(8) :: accc_old({count}), accc_new({count})"),
+    ]);
+    let differences: Vec<_> = (1..=count)
+        .map(|position| format!("accc_old({position}) /= accc_new({position})"))
+        .collect();
+    let test = lines([
+        &format!("if ({}) then", differences.join(" .or. ")),
+        "if (accc_old(1) /= 0) call accc_acc_delete_finalize(accc_old(2), 1_8)",
+    ]);
+    Watch {
+        before: [head, describe("accc_old")].concat(),
+        after: [describe("accc_new"), test].concat(),
+        end: lines(["end if", "end block"]),
+    }
 }
 
 /// Statements that need the intrinsics.

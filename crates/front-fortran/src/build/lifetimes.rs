@@ -3,7 +3,7 @@
 //! In a procedure it is a `data` construct around the body. A module's variable is put on the
 //! device before each directive that uses it, unless it is there already, and by `allocate`.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use accc_directive::{Result, unsupported};
 use accc_ir::{Construct, ConstructKind, DataAction, Span, VarId};
@@ -14,8 +14,9 @@ use crate::outline::declares::Declare;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Entity, ScopeId, ScopeKind};
 use crate::splice::Insertion;
+use crate::syntax::openmp;
 use crate::syntax::statement::Form;
-use crate::words::{HostVariable, describer};
+use crate::words::{HostVariable, describer, watch};
 
 /// A variable, with the name and the place of a use.
 pub type Mention<'a> = (Entity<'a>, &'a str, Span);
@@ -51,7 +52,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// Runs after the regions have been added.
-    pub fn add_lifetimes(&mut self, regions: &[Region<'a>]) -> Lifetimes {
+    pub fn add_lifetimes(&mut self, regions: &[Region<'a>], form: crate::Form) -> Lifetimes {
         let (outline, mut lifetimes) = (self.outline, Lifetimes::default());
         for declare in &outline.declares {
             if outline.is_own(declare.scope)
@@ -112,7 +113,49 @@ impl<'a> Builder<'a, '_> {
                 .or_default()
                 .extend(call);
         }
+        self.watch_assignments(regions, form, &mut lifetimes);
         lifetimes
+    }
+
+    /// An assignment never reallocates in a compute construct, and may not in OpenMP's `workshare`.
+    fn watch_assignments(
+        &mut self,
+        regions: &[Region<'a>],
+        form: crate::Form,
+        lifetimes: &mut Lifetimes,
+    ) {
+        let outline = self.outline;
+        let on_device: HashSet<_> = regions
+            .iter()
+            .filter(|region| region.is_compute())
+            .flat_map(|region| region.first..=region.last)
+            .collect();
+        let (mut scanned, mut is_shared) = (0, false);
+        for assignment in outline.reallocations() {
+            let index = assignment.statement;
+            let start = outline.statements[index].line.span.range().start;
+            let directives = openmp::directives(self.map.text(), scanned..start, form);
+            if let Some(last) = directives
+                .iter()
+                .rfind(|it| it.sharing == Some("workshare"))
+            {
+                is_shared = !last.is_end;
+            }
+            scanned = start;
+            if is_shared || on_device.contains(&index) {
+                continue;
+            }
+            let (name, entity) = assignment.variables[0];
+            let watch = watch(&host_variable(name.code(), &entity.symbol));
+            let mention = (entity, name.code(), name.span());
+            let call = self.add_transition(&[mention], false, assignment.scope, lifetimes);
+            let text = |statements: Vec<_>| statements.into_iter().map(Insertion::Statement);
+            let after = text(watch.after).chain(call).chain(text(watch.end));
+            lifetimes.calls.extend([
+                ((index, Moment::Before), text(watch.before).collect()),
+                ((index, Moment::After), after.collect()),
+            ]);
+        }
     }
 
     fn add_declare(&mut self, declare: &Declare<'a>, lifetimes: &mut Lifetimes) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Builds the IR of a file's constructs, typing only the names that they reach.
 
+mod aliases;
 mod arguments;
 mod arithmetic;
 mod arrays;
@@ -221,7 +222,8 @@ impl<'a, 'r> Builder<'a, 'r> {
             self.mapped.extend(may_change.map(|item| item.variable));
             match &construct.kind {
                 ConstructKind::Compute(compute)
-                    if self.report.diagnostics.len() == reported && self.learn_from(compute)? =>
+                    if self.report.diagnostics.len() == reported
+                        && self.learn_from(compute, &construct.data)? =>
                 {
                     self.named.clear()
                 }

@@ -24,6 +24,8 @@ pub struct Lessons<'a> {
     pub opened: HashSet<Lineage<'a>>,
     /// The arrays in these may be one and the same.
     pub aliased: HashSet<EntityKey<'a>>,
+    /// Scalars that a pointer may reach under another name, so that neither name can have a copy.
+    pub indirect: HashSet<Lineage<'a>>,
 }
 
 /// The variables that the block assigns, or lends to a callee.
@@ -46,7 +48,8 @@ pub fn changed_variables(body: &Block) -> HashSet<VarId> {
 
 impl<'a> Builder<'a, '_> {
     /// Makes `present` each array that lies within a record in one of the construct's own clauses,
-    /// where an implicit `copy` would overrule that clause.
+    /// where an implicit `copy` would overrule that clause. A scalar that has become indirect keeps
+    /// its implicit `copy`, whatever the `default`.
     pub(super) fn cover_parts(&mut self, items: &mut Vec<DataItem>) -> Result<()> {
         let hops = |naming: &Naming| {
             naming
@@ -63,23 +66,31 @@ impl<'a> Builder<'a, '_> {
                 && inner.starts_with(outer)
                 && hops(part) == hops(whole)
         };
-        let is_covered = |variable: &VarId| {
+        let action = |variable: &VarId| {
             let part = &self.namings[variable];
-            part.is_array()
-                && items.iter().all(|item| item.variable != *variable)
-                && items.iter().any(|item| {
-                    self.namings
-                        .get(&item.variable)
-                        .is_some_and(|whole| lies_in(part, whole))
-                })
+            let is_indirect = self.lessons.indirect.contains(&part.lineage);
+            if !(part.is_array() || is_indirect)
+                || items.iter().any(|item| item.variable == *variable)
+            {
+                return None;
+            }
+            let mut wholes = items
+                .iter()
+                .filter_map(|item| self.namings.get(&item.variable));
+            if wholes.any(|whole| lies_in(part, whole)) {
+                Some(DataAction::Present)
+            } else if self.module.variables[*variable].read_only {
+                is_indirect.then_some(DataAction::CopyIn)
+            } else {
+                is_indirect.then_some(DataAction::Copy)
+            }
         };
         let covered: BTreeMap<_, _> = self
             .named
             .iter()
-            .filter(|(variable, _)| is_covered(variable))
-            .map(|(&variable, &(_, span))| (variable, span))
+            .filter_map(|(variable, &(_, span))| Some((*variable, (span, action(variable)?))))
             .collect();
-        for (variable, span) in covered {
+        for (variable, (span, action)) in covered {
             let (ty, name) = (
                 self.namings[&variable].ty,
                 self.module.variables[variable].name.clone(),
@@ -88,15 +99,18 @@ impl<'a> Builder<'a, '_> {
                 object: self.whole(variable, ty, true, span),
                 holder: None,
             };
-            let mut item = self.data_item(reached, None, &name, DataAction::Present, span)?;
-            (item.implicit, item.section.extent) = (true, Extent::UpperBound);
+            let mut item = self.data_item(reached, None, &name, action, span)?;
+            item.implicit = true;
+            if action == DataAction::Present {
+                item.section.extent = Extent::UpperBound;
+            }
             items.push(item);
         }
         Ok(())
     }
 
     /// Says whether the construct must be built again.
-    pub(super) fn learn_from(&mut self, compute: &Compute) -> Result<bool> {
+    pub(super) fn learn_from(&mut self, compute: &Compute, items: &[DataItem]) -> Result<bool> {
         let mut private: Vec<_> = compute.private.iter().collect();
         visit::statements(&compute.body, &mut |statement| {
             if let StmtKind::Loop(counted) = &statement.kind {
@@ -127,6 +141,10 @@ impl<'a> Builder<'a, '_> {
         if has_trusted_wrongly {
             return Ok(true);
         }
+        if self.learn_aliases(compute, items, &used) {
+            return Ok(true);
+        }
+        let lessons = &mut self.lessons;
         let mut families: HashMap<_, Vec<_>> = HashMap::new();
         for (variable, span) in used {
             if let Some(naming) = self.namings.get(&variable) {

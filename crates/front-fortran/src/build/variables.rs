@@ -301,7 +301,10 @@ impl<'a> Builder<'a, '_> {
         // Two arrays never overlap in the IR, so one that may is reached through a pointer.
         let is_pointer = match is_array {
             true => naming.is_pointed_to || self.lessons.aliased.contains(&naming.lineage.root),
-            false => naming.first.symbol.is_pointer && naming.host.path.is_empty(),
+            false => {
+                naming.first.symbol.is_pointer && naming.host.path.is_empty()
+                    || self.lessons.indirect.contains(&naming.lineage)
+            }
         };
         let key = (naming.first.key(), naming.host.path.clone(), is_pointer);
         let variable = match self.variables.get(&key) {
