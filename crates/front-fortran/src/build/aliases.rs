@@ -1,6 +1,6 @@
-//! Finds the scalars that a compute construct may reach under two names, one of them a pointer's.
+//! Finds what a compute construct may reach under two names, through a pointer or a `target` dummy.
 //!
-//! The IR takes each scalar variable for storage of its own, so these become pointers instead.
+//! The IR takes each scalar and each array for storage of its own, so these become pointers instead.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -90,34 +90,62 @@ impl<'a> Builder<'a, '_> {
             .chain(items)
             .map(|item| item.variable)
             .collect();
-        let mut found = Vec::new();
-        for &(variable, scalar) in &exposed {
+        let (mut found, mut roots) = (Vec::new(), Vec::new());
+        for &(variable, naming) in &exposed {
             let declared = &self.module.variables[variable];
             let is_shared = declared.resident
                 || compute.kind == ComputeKind::Kernels
                 || in_clauses.contains(&variable);
             let is_plain = !declared.ty.is_pointer() && !declared.ty.is_aggregate();
-            if is_plain
-                && is_shared
-                && !copied.contains(&variable)
-                && exposed.iter().any(|&(other, naming)| {
-                    other != variable
-                        && (written.contains(&variable) || written.contains(&other))
-                        && self.may_hold(naming, scalar)
+            let mut rivals = exposed
+                .iter()
+                .filter(|(other, _)| {
+                    !copied.contains(&variable)
+                        && (written.contains(&variable) || written.contains(other))
                 })
+                .map(|&(_, other)| other)
+                .filter(|other| other.lineage != naming.lineage);
+            if is_plain && is_shared && rivals.any(|other| self.may_hold(other, naming)) {
+                found.push(naming.lineage.clone());
+            // Only in `kernels` is it for accc to prove that a loop's iterations are independent.
+            } else if compute.kind == ComputeKind::Kernels
+                && !naming.is_pointed_to
+                && naming.is_array()
+                && rivals.any(|other| self.may_be_one_argument(other, naming))
             {
-                found.push(scalar.lineage.clone());
+                roots.push(naming.lineage.root);
             }
         }
-        let known = self.lessons.indirect.len();
-        self.lessons.indirect.extend(found);
-        self.lessons.indirect.len() > known
+        let lessons = &mut self.lessons;
+        let known = lessons.indirect.len() + lessons.aliased.len();
+        lessons.indirect.extend(found);
+        lessons.aliased.extend(roots);
+        lessons.indirect.len() + lessons.aliased.len() > known
+    }
+
+    /// Whether it lies in a dummy argument that the standard lets change under another name.
+    fn is_in_shared_dummy(&self, naming: &Naming<'a>) -> bool {
+        let (first, symbol) = (naming.first, naming.first.symbol);
+        symbol.is_target
+            && !symbol.is_read_only
+            && (symbol.dimensions.is_none() || !symbol.is_packed())
+            && self.outline.scopes.all[first.scope]
+                .members
+                .contains(&first.name)
+    }
+
+    fn may_be_one_argument(&self, one: &Naming<'a>, other: &Naming<'a>) -> bool {
+        let (names, others) = (&one.lineage.components, &other.lineage.components);
+        one.lineage.root != other.lineage.root
+            && one.ty == other.ty
+            && (names.is_empty() || others.is_empty() || names.last() == others.last())
+            && (self.is_in_shared_dummy(one) || self.is_in_shared_dummy(other))
     }
 
     /// Whether `other` may be the scalar, or have it as an element or a component.
     fn may_hold(&self, other: &Naming<'a>, scalar: &Naming<'a>) -> bool {
-        if other.lineage == scalar.lineage || !(other.is_pointed_to || scalar.is_pointed_to) {
-            return false;
+        if !(other.is_pointed_to || scalar.is_pointed_to) {
+            return !other.is_array() && self.may_be_one_argument(other, scalar);
         }
         let name = scalar.lineage.components.last();
         if other.ty == scalar.ty {

@@ -252,7 +252,7 @@ impl<'a, 'r> Builder<'a, 'r> {
                 _ => self.block(region.first + 1..region.last),
             };
             self.pack_private_arrays(&mut compute.body, &compute.private);
-            self.cover_parts(&mut construct.data)?;
+            self.cover_parts(&mut construct.data, &region.enclosing_data)?;
             compute.enclosing_data.clone_from(&region.enclosing_data);
             compute.dead_after = assigned_variables(&compute.body);
             compute.dead_after.retain(|variable| {

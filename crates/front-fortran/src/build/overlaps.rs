@@ -49,8 +49,12 @@ pub fn changed_variables(body: &Block) -> HashSet<VarId> {
 impl<'a> Builder<'a, '_> {
     /// Makes `present` each array that lies within a record in one of the construct's own clauses,
     /// where an implicit `copy` would overrule that clause. A scalar that has become indirect keeps
-    /// its implicit `copy`, whatever the `default`.
-    pub(super) fn cover_parts(&mut self, items: &mut Vec<DataItem>) -> Result<()> {
+    /// its implicit `copy`, whatever the `default`, and an array the clause of a `data` construct.
+    pub(super) fn cover_parts(
+        &mut self,
+        items: &mut Vec<DataItem>,
+        enclosing_data: &[usize],
+    ) -> Result<()> {
         let hops = |naming: &Naming| {
             naming
                 .host
@@ -66,6 +70,21 @@ impl<'a> Builder<'a, '_> {
                 && inner.starts_with(outer)
                 && hops(part) == hops(whole)
         };
+        let enclosing_action = |array: &Naming<'a>| {
+            let enclosing = enclosing_data.iter().rev();
+            let enclosing = enclosing.filter_map(|&data| self.module.constructs.get(data));
+            let item = enclosing.flat_map(|data| &data.data).find(|item| {
+                self.namings.get(&item.variable).is_some_and(|named| {
+                    !named.is_pointed_to
+                        && named.first.key() == array.first.key()
+                        && named.host.path == array.host.path
+                })
+            })?;
+            Some(match item.action {
+                DataAction::DevicePointer => item.action,
+                _ => DataAction::Present,
+            })
+        };
         let action = |variable: &VarId| {
             let part = &self.namings[variable];
             let is_indirect = self.lessons.indirect.contains(&part.lineage);
@@ -79,6 +98,8 @@ impl<'a> Builder<'a, '_> {
                 .filter_map(|item| self.namings.get(&item.variable));
             if wholes.any(|whole| lies_in(part, whole)) {
                 Some(DataAction::Present)
+            } else if part.is_array() && self.lessons.aliased.contains(&part.lineage.root) {
+                enclosing_action(part)
             } else if self.module.variables[*variable].read_only {
                 is_indirect.then_some(DataAction::CopyIn)
             } else {
@@ -96,7 +117,7 @@ impl<'a> Builder<'a, '_> {
                 self.module.variables[variable].name.clone(),
             );
             let reached = Reached {
-                object: self.whole(variable, ty, true, span),
+                object: self.whole(variable, ty, self.namings[&variable].is_packed, span),
                 holder: None,
             };
             let mut item = self.data_item(reached, None, &name, action, span)?;
