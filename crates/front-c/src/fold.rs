@@ -218,25 +218,6 @@ pub fn binary(op: BinaryOp, left: Expr, right: Expr) -> Expr {
     folded.unwrap_or_else(|| Expr::binary(op, left, right))
 }
 
-pub fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
-    match condition.as_int() {
-        Some(0) => otherwise,
-        Some(_) => then,
-        None => {
-            let (ty, span) = (then.ty.clone(), condition.span);
-            Expr::new(
-                ExprKind::Select {
-                    condition: Box::new(condition),
-                    then: Box::new(then),
-                    otherwise: Box::new(otherwise),
-                },
-                ty,
-                span,
-            )
-        }
-    }
-}
-
 /// A constant's bytes in memory.
 pub fn bytes(expr: &Expr) -> Option<Vec<u8>> {
     Some(match (&expr.kind, &expr.ty) {

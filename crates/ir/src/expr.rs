@@ -217,6 +217,27 @@ impl Expr {
         });
     }
 
+    /// `condition ? then : otherwise`, folding a constant condition.
+    pub fn select(condition: Expr, then: Expr, otherwise: Expr) -> Self {
+        match condition.as_int() {
+            Some(0) => otherwise,
+            Some(_) => then,
+            None => {
+                let (ty, span) = (then.ty.clone(), condition.span);
+                let [condition, then, otherwise] = [condition, then, otherwise].map(Box::new);
+                Self::new(
+                    ExprKind::Select {
+                        condition,
+                        then,
+                        otherwise,
+                    },
+                    ty,
+                    span,
+                )
+            }
+        }
+    }
+
     pub fn address(self) -> Self {
         let (pointee, span) = match &self.ty {
             Type::Array { element, .. } => (Type::clone(element), self.span),

@@ -25,7 +25,7 @@ use accc_ir::{
 use accc_source::Report;
 
 pub use program::*;
-use schedule::Schedule;
+use schedule::{GPU_CODE, Schedule};
 
 /// What to plan for and report on. There is always a plan for the CPU, since `if` may need it.
 #[derive(Clone, Copy, Debug)]
@@ -98,11 +98,7 @@ impl Lowerer<'_> {
             if targets.device {
                 self.function = self.module.functions[function].name.clone();
                 self.schedule.note_loops(&body);
-                self.report_schedule(
-                    true,
-                    self.module.functions[function].span,
-                    "Generating NVIDIA GPU code",
-                );
+                self.report_schedule(true, self.module.functions[function].span, GPU_CODE);
             }
             self.module.functions[function].body = Some(body);
         }

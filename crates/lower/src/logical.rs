@@ -3,9 +3,7 @@
 //! Combining makes 1 of any true value, but a loop that never updates its variable leaves a 7 as it
 //! is. So where no clause asked for the reduction, a partial also tells whether it was updated.
 
-use accc_ir::{
-    BinaryOp, Expr, ExprKind, Module, Notation, Reduction, Stmt, StmtKind, Type, VarId, visit,
-};
+use accc_ir::{BinaryOp, Expr, Module, Notation, Reduction, Stmt, StmtKind, Type, VarId, visit};
 
 /// A partial that no iteration has updated.
 const UNTOUCHED: i32 = 0x5a_5a5a;
@@ -46,18 +44,6 @@ pub fn keep_untouched(
     let (ty, span) = (left.ty.clone(), left.span);
     let constant = |value: i32| Expr::int(value, Type::I32, span).convert(&ty);
     let is = |value: &Expr, known| Expr::binary(BinaryOp::Equal, value.clone(), constant(known));
-    let select = |condition: Expr, then: Expr, otherwise: Expr| {
-        let [condition, then, otherwise] = [condition, then, otherwise].map(Box::new);
-        Expr::new(
-            ExprKind::Select {
-                condition,
-                then,
-                otherwise,
-            },
-            ty.clone(),
-            span,
-        )
-    };
     let updated = if op == BinaryOp::And {
         combine(op, left.clone(), right.clone())
     } else {
@@ -72,14 +58,14 @@ pub fn keep_untouched(
         });
         let is_marker = Expr::binary(op, is(&left, UNTOUCHED), is(&left, FALSE_SO_FAR));
         let truth = left.clone().convert(&Type::Bool).convert(&ty);
-        select(
+        Expr::select(
             is(&right, 1),
             constant(1),
-            select(is_marker, constant(FALSE_SO_FAR), truth),
+            Expr::select(is_marker, constant(FALSE_SO_FAR), truth),
         )
     };
     (
         constant(UNTOUCHED),
-        select(is(&right, UNTOUCHED), left, updated),
+        Expr::select(is(&right, UNTOUCHED), left, updated),
     )
 }

@@ -7,6 +7,8 @@ use accc_source::{Remark, Report};
 
 use crate::program::Workers;
 
+pub const GPU_CODE: &str = "Generating NVIDIA GPU code";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mapping {
     Sequential,

@@ -1,6 +1,6 @@
 //! Prints a compute construct's stub: launches on a device, and the region itself on the CPU.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use accc_abi::{TARGET_HOST, TARGET_MULTICORE};
 use accc_ir::{Compute, Construct, Expr, Origin, VarId};
@@ -103,10 +103,6 @@ impl<'e> Printer<'e> {
         }
     }
 
-    fn host_records(&self) -> BTreeSet<VarId> {
-        self.unit.host_records.clone()
-    }
-
     fn on_device(&mut self, plan: &'e DevicePlan) {
         let count = self.items(plan.items.iter().map(|(item, usage)| (item, *usage)), None);
         self.line(format!(
@@ -114,7 +110,7 @@ impl<'e> Printer<'e> {
         ));
         self.versions(&plan.versions, |out, version| {
             let residence = &version.residence;
-            out.indirect = out.host_records();
+            out.indirect = out.unit.host_records.clone();
             out.indirect.extend(
                 residence
                     .keys()
@@ -252,7 +248,7 @@ impl<'e> Printer<'e> {
             "const long {cores} = accc_cores(&accc_here, accc_enabled);"
         ));
         self.versions(&plan.versions, |out, nodes| {
-            out.indirect = &out.host_records() | &plan.results;
+            out.indirect = &out.unit.host_records | &plan.results;
             out.declared.insert(plan.cores);
             out.with_prologue(
                 |out| out.cpu_nodes(nodes, &cores),

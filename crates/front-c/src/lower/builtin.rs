@@ -360,7 +360,7 @@ impl Lowerer<'_> {
             .converted(answers.remove(tests.len()), &Type::INT)?
             .expr;
         for (test, answer) in tests.into_iter().zip(answers).rev() {
-            result = fold::select(
+            result = accc_ir::Expr::select(
                 self.converted(test, &Type::BOOL)?.expr,
                 self.converted(answer, &Type::INT)?.expr,
                 result,

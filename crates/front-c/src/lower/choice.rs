@@ -45,7 +45,7 @@ impl Lowerer<'_> {
             self.discard(Operand::truth(condition));
             return first;
         }
-        fold::select(condition, first, second)
+        ir::Expr::select(condition, first, second)
     }
 
     pub(super) fn logical(&mut self, op: BinaryOp, [left, right]: &[Expr; 2]) -> Result<Operand> {

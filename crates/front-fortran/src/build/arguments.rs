@@ -9,7 +9,7 @@ use super::designators::{Link, links};
 use super::nests::root;
 use super::objects::{Object, null, packed};
 use super::routines::{Dummy, Passing};
-use super::values::{Scalar, Value, binary, select, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, wide_constant, wrong_type};
 use super::variables::element_count;
 use crate::outline::scopes::{Definition, Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{Argument, Expression, Kind};
@@ -309,13 +309,13 @@ impl<'a> Builder<'a, '_> {
             );
             if let Some(count) = count {
                 let has_elements = binary(BinaryOp::Greater, count, wide_constant(0, span));
-                base = select(
+                base = Expr::select(
                     has_elements,
                     base,
                     Expr::int(NO_ELEMENTS, absent.ty.clone(), span),
                 );
             }
-            base = select(self.exists(&object, Query::Exists), base, absent);
+            base = Expr::select(self.exists(&object, Query::Exists), base, absent);
         }
         let mut values = vec![base];
         match dummy.passing {

@@ -3,7 +3,7 @@
 use accc_directive::{Result, unsupported};
 use accc_ir::{BinaryOp, Expr, Span, Type};
 
-use super::values::{Scalar, Value, binary, call, like, select, wrong_type};
+use super::values::{Scalar, Value, binary, call, like, wrong_type};
 use crate::outline::scopes::Category::{Complex, Integer, Logical};
 
 /// The largest constant exponent that is written out as a product.
@@ -111,7 +111,7 @@ fn integer_power(base: Expr, exponent: Expr, span: Span) -> Result<Expr> {
     match base.as_int() {
         Some(2) => {
             let is_negative = binary(BinaryOp::Less, exponent.clone(), constant(0));
-            Ok(select(
+            Ok(Expr::select(
                 is_negative,
                 constant(0),
                 binary(BinaryOp::ShiftLeft, constant(1), exponent),

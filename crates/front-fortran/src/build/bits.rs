@@ -9,7 +9,7 @@ use accc_ir::{Expr, Type, UnaryOp};
 
 use super::intrinsics::Call;
 use super::output::literal;
-use super::values::{Scalar, Value, binary, call, like, select, unary};
+use super::values::{Scalar, Value, binary, call, like, unary};
 use crate::outline::scopes::Category::Integer;
 use crate::syntax::expression::Kind;
 use crate::syntax::piece::Piece;
@@ -75,14 +75,14 @@ pub fn intrinsic(called: &Call, values: Vec<Value>) -> Result<Option<Value>> {
             let most = of(Subtract, &width, &constant(1));
             of(ShiftRight, i, &of(Min, count, &most))
         }
-        ("ishft", [i, count]) => select(
+        ("ishft", [i, count]) => Expr::select(
             of(Less, count, &constant(0)),
             right(i, &unary(UnaryOp::Negate, count.clone())),
             left(i, count),
         ),
         ("ishftc", [i, count, size @ ..]) => {
             let size = size.first().unwrap_or(&width);
-            let wrapped = select(of(Less, count, &constant(0)), size.clone(), constant(0));
+            let wrapped = Expr::select(of(Less, count, &constant(0)), size.clone(), constant(0));
             let (count, field) = (of(BinaryOp::Add, count, &wrapped), low(size));
             let lost = right(&of(BitAnd, i, &field), &of(Subtract, size, &count));
             merge(&binary(BitOr, left(i, &count), lost), i, &field)
@@ -117,7 +117,7 @@ fn unsigned(bits: &Expr, ty: Scalar) -> Expr {
 fn shift(op: BinaryOp, bits: &Expr, count: &Expr, ty: Scalar) -> Expr {
     let is_partial = binary(Less, count.clone(), like(count, 8 * i32::from(ty.kind)));
     let shifted = binary(op, unsigned(bits, ty), count.clone());
-    select(is_partial, shifted.convert(&ty.ir()), like(bits, 0))
+    Expr::select(is_partial, shifted.convert(&ty.ir()), like(bits, 0))
 }
 
 fn compare(name: &str, first: &Value, second: &Value) -> Value {
@@ -143,7 +143,7 @@ fn count(name: &str, bits: &Expr, ty: Scalar) -> Result<Value> {
         )
     };
     let unless_zero = |count| {
-        select(
+        Expr::select(
             binary(Equal, bits.clone(), like(bits, 0)),
             constant(width),
             count,

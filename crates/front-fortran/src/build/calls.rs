@@ -9,7 +9,7 @@ use super::callees::Procedure;
 use super::designators::{Link, links};
 use super::objects::{Object, null};
 use super::routines::{Dummy, call};
-use super::values::{Scalar, Value, select, wide_constant, wrong_type};
+use super::values::{Scalar, Value, wide_constant, wrong_type};
 use super::variables::element_count;
 use super::{Builder, Reader, captures};
 use crate::outline::scopes::{Category, Definition, Entity, Meaning, Symbol};
@@ -144,7 +144,7 @@ impl<'a> Builder<'a, '_> {
                         Actual::Variable(Object {
                             may_be_absent: true,
                             ..Object::array(
-                                select(exists, address, absent),
+                                Expr::select(exists, address, absent),
                                 element.ty,
                                 Vec::new(),
                                 true,

@@ -14,7 +14,7 @@ use super::intrinsics::Call;
 use super::nests::{Level, Step, count};
 use super::output::literal;
 use super::statements::last_loop;
-use super::values::{Scalar, Value, binary, like, select, wide, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::{Category, Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{self, Argument, Expression, Kind, MAX_DEPTH, too_deep};
 
@@ -109,7 +109,7 @@ impl<'a> Builder<'a, '_> {
                 let (left, right) = (self.text(&sides[0], axes)?, self.text(&sides[1], axes)?);
                 let level = self.counting(binary(Add, left.length(), right.length()), span);
                 let position = level.position();
-                let letter = select(
+                let letter = Expr::select(
                     binary(Less, position.clone(), left.length()),
                     self.letter(&left, position.clone())?,
                     self.letter(&right, binary(Subtract, position, left.length()))?,
@@ -226,7 +226,7 @@ impl<'a> Builder<'a, '_> {
             return self.part_of(&text, like(&length, 0), length);
         }
         let is_written = binary(NotEqual, text.letter.clone(), blank(span));
-        let first = select(is_written, text.level.position(), text.length());
+        let first = Expr::select(is_written, text.level.position(), text.length());
         let blanks = self.scan("blanks", &text.level, text.length(), |found| {
             binary(Min, found, first)
         })?;
@@ -243,7 +243,11 @@ impl<'a> Builder<'a, '_> {
     /// Beyond its end, a text is blank.
     fn padded(&mut self, text: &Text, position: Expr) -> Result<Expr> {
         let (span, is_inside) = (position.span, binary(Less, position.clone(), text.length()));
-        Ok(select(is_inside, self.letter(text, position)?, blank(span)))
+        Ok(Expr::select(
+            is_inside,
+            self.letter(text, position)?,
+            blank(span),
+        ))
     }
 
     /// A local that `next` updates at each letter, in a loop too short to share out.
@@ -275,7 +279,7 @@ impl<'a> Builder<'a, '_> {
         let through = binary(Add, position, wide_constant(1, span));
         let none = wide_constant(0, span);
         self.scan("length", &text.level, none, |length| {
-            select(is_written, through, length)
+            Expr::select(is_written, through, length)
         })
     }
 
@@ -294,7 +298,7 @@ impl<'a> Builder<'a, '_> {
             Ok(binary(Subtract, code_of(left), code_of(right)))
         };
         let first_of = |earlier: Expr, later| {
-            select(binary(Equal, earlier.clone(), zero.clone()), later, earlier)
+            Expr::select(binary(Equal, earlier.clone(), zero.clone()), later, earlier)
         };
         let longest = binary(Max, left.length(), right.length());
         let order = if let Some(length @ 1..=MAX_UNROLLED) = longest.as_int() {

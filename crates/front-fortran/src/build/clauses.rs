@@ -10,7 +10,7 @@ use super::characters::LETTER;
 use super::designators::{Link, Reached, links};
 use super::expressions::not_a_variable;
 use super::objects::null;
-use super::values::{Value, binary, select, wide, wide_constant, wrong_type};
+use super::values::{Value, binary, wide, wide_constant, wrong_type};
 use super::variables::element_count;
 use crate::outline::scopes::{Category, Entity, Meaning};
 use crate::splice::Word;
@@ -101,7 +101,7 @@ impl<'a> Builder<'a, '_> {
             .is_some_and(|naming| naming.host.delivery == Delivery::AddressOrSpare)
         {
             let absent = null(section.base.ty.clone(), span);
-            section.base = select(self.exists(&object, Query::Exists), section.base, absent);
+            section.base = Expr::select(self.exists(&object, Query::Exists), section.base, absent);
         }
         let is_located = matches!(action, DataAction::Present | DataAction::DevicePointer);
         let layout = self.check_layout(object.ty, span);

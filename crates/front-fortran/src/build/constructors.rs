@@ -8,7 +8,7 @@ use super::Builder;
 use super::arrays::{Array, Axis};
 use super::evaluate::is_constant;
 use super::nests::{Step, hoist, mentions_any, varying};
-use super::values::{Scalar, Value, binary, select, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, wide_constant, wrong_type};
 use crate::outline::scopes::Category;
 use crate::syntax::expression::{self, MAX_DEPTH, too_deep};
 use crate::syntax::piece::Piece;
@@ -130,7 +130,7 @@ impl<'a> Builder<'a, '_> {
                 .map_or(Value::integer(0, ty, span), |run| run.value);
             runs.into_iter().rfold(last.to(ty), |rest, run| {
                 let is_here = binary(Equal, level.position(), run.position);
-                select(is_here, run.value.to(ty), rest)
+                Expr::select(is_here, run.value.to(ty), rest)
             })
         } else if let Some(elements) = constants(&runs, ty) {
             let table = self.table("constructor", &elements, ty, span);

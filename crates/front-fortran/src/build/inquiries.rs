@@ -8,7 +8,7 @@ use super::arrays::{Array, upper_bound};
 use super::characters::LETTER;
 use super::intrinsics::Call;
 use super::nests::Level;
-use super::values::{Scalar, Value, binary, like, select, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, like, wide_constant, wrong_type};
 use super::variables::element_count;
 use crate::outline::scopes::Category::{self, Complex, Integer, Real};
 use crate::outline::scopes::Meaning;
@@ -119,7 +119,8 @@ impl<'a> Builder<'a, '_> {
             let is_here = binary(BinaryOp::Equal, dim.clone(), like(&dim, number));
             if is_here.as_int() != Some(0) {
                 let here = answer(dimension)?;
-                chosen = Some(chosen.map_or(here.clone(), |other| select(is_here, here, other)));
+                chosen =
+                    Some(chosen.map_or(here.clone(), |other| Expr::select(is_here, here, other)));
             }
         }
         Ok(scalar(chosen.ok_or_else(|| call.mismatch())?))
@@ -144,7 +145,7 @@ impl<'a> Builder<'a, '_> {
 fn bound(name: &str, dimension: &Dimension) -> Option<Expr> {
     // An empty dimension runs from 1 to 0, whatever was declared.
     let unless_empty = |bound, empty| match &dimension.extent {
-        Some(extent) => select(
+        Some(extent) => Expr::select(
             binary(BinaryOp::Greater, extent.clone(), like(extent, 0)),
             bound,
             like(extent, empty),

@@ -8,7 +8,7 @@ use accc_source::Diagnostic;
 use super::Builder;
 use super::arrays::Axis;
 use super::expressions::unsupported_call;
-use super::values::{Scalar, Value, binary, call, like, select, unary, wrong_type};
+use super::values::{Scalar, Value, binary, call, like, unary, wrong_type};
 use super::{bits, models};
 use crate::Kinds;
 use crate::outline::scopes::Category::{self, Complex, Integer, Logical, Real};
@@ -275,7 +275,7 @@ fn elemental(name: &str, mut values: Vec<Value>, result: ResultType) -> Result<O
         };
         let ty = then.ty;
         return Ok(Some(Value::new(
-            select(mask.condition(), then.to(ty), otherwise.to(ty)),
+            Expr::select(mask.condition(), then.to(ty), otherwise.to(ty)),
             ty,
         )));
     }
@@ -392,12 +392,12 @@ fn of_two(name: &str, first: Value, second: Value, result: ResultType) -> Result
                 binary(NotEqual, rest.clone(), zero.clone()),
                 signs_differ,
             );
-            binary(Add, rest, select(is_off, b, zero))
+            binary(Add, rest, Expr::select(is_off, b, zero))
         }
         ("sign", Real) => call("copysign", vec![a, b], ty.ir())?,
         ("sign", Integer) => {
             let magnitude = magnitude(a)?;
-            select(
+            Expr::select(
                 binary(Less, b, zero),
                 unary(UnaryOp::Negate, magnitude.clone()),
                 magnitude,

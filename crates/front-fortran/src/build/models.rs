@@ -4,7 +4,7 @@ use accc_directive::Result;
 use accc_ir::BinaryOp::{Add, Equal, Max, Subtract};
 use accc_ir::{Expr, ExprKind, Type, UnaryOp};
 
-use super::values::{Scalar, Value, binary, call, like, select, unary};
+use super::values::{Scalar, Value, binary, call, like, unary};
 use crate::outline::scopes::Category::Real;
 
 pub fn intrinsic(name: &str, values: Vec<Value>) -> Result<Option<Value>> {
@@ -20,7 +20,7 @@ pub fn intrinsic(name: &str, values: Vec<Value>) -> Result<Option<Value>> {
     };
     let is_zero = binary(Equal, x.clone(), like(&x, 0));
     let binade = binary(Add, call("ilogb", vec![x.clone()], Type::I32)?, integer(1));
-    let exponent = select(is_zero.clone(), integer(0), binade);
+    let exponent = Expr::select(is_zero.clone(), integer(0), binade);
     let scale = |value: Expr, power| call("ldexp", vec![value, power], ty.ir());
     let result = match (name, values.next()) {
         ("exponent", None) => return Ok(Some(Value::new(exponent, Scalar::INTEGER))),
@@ -31,7 +31,10 @@ pub fn intrinsic(name: &str, values: Vec<Value>) -> Result<Option<Value>> {
                 binary(Subtract, exponent, integer(digits)),
                 integer(least - 1),
             );
-            scale(like(&x, 1), select(is_zero, integer(least - 1), power))?
+            scale(
+                like(&x, 1),
+                Expr::select(is_zero, integer(least - 1), power),
+            )?
         }
         ("rrspacing", None) => {
             let size = call("fabs", vec![x.clone()], ty.ir())?;

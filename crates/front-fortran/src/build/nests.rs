@@ -14,7 +14,7 @@ use accc_ir::{
 
 use super::Builder;
 use super::statements::{branch, counted_loop};
-use super::values::{binary, convert, like, select, unary, wide, wide_constant};
+use super::values::{binary, convert, like, unary, wide, wide_constant};
 
 /// One loop, whose index goes up by one.
 #[derive(Clone)]
@@ -167,7 +167,7 @@ pub fn substitute(expr: &mut Expr, values: &HashMap<VarId, Expr>) {
             then,
             otherwise,
         } if is_constant(condition) => {
-            select(*condition.clone(), *then.clone(), *otherwise.clone())
+            Expr::select(*condition.clone(), *then.clone(), *otherwise.clone())
         }
         ExprKind::Element { subscripts, .. } => {
             for Subscript { index, .. } in subscripts {

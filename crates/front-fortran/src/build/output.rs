@@ -9,7 +9,7 @@ use super::Builder;
 use super::characters::LETTER;
 use super::constructors::implied_do;
 use super::nests::Step;
-use super::values::{Scalar, Value, select};
+use super::values::{Scalar, Value};
 use crate::outline::scopes::Category;
 use crate::syntax::expression::{self, Expression, MAX_DEPTH, too_deep};
 use crate::syntax::piece::Piece;
@@ -46,7 +46,7 @@ impl Record {
             Category::Derived { .. } => unreachable!("a record is refused before it is printed"),
             Category::Logical => {
                 let [yes, no] = [b'T', b'F'].map(|letter| Expr::int(letter, Type::I32, span));
-                self.add(" %c", [select(value.condition(), yes, no)]);
+                self.add(" %c", [Expr::select(value.condition(), yes, no)]);
             }
             Category::Real => {
                 self.add(&format!(" %#{width}.{digits}G"), [value.to(Scalar::DOUBLE)])

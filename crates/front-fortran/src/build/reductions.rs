@@ -14,7 +14,7 @@ use super::Builder;
 use super::arrays::Array;
 use super::intrinsics::Call;
 use super::nests::{Level, Step, product};
-use super::values::{Scalar, Value, binary, call, like, select, unary, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, call, like, unary, wide_constant, wrong_type};
 use crate::outline::scopes::Category::{Complex, Integer, Logical, Real};
 
 /// The elements that go into one result.
@@ -186,7 +186,7 @@ impl<'a> Builder<'a, '_> {
         let (Value { expr, ty }, span) = (source.array.element.clone().repeatable(3)?, call.span);
         let (op, start) = order(call, ty)?;
         let [nothing, nans, numbers] = [0, 1, 2].map(|rank| Expr::int(rank, Type::I32, span));
-        let rank = select(
+        let rank = Expr::select(
             binary(Equal, expr.clone(), expr.clone()),
             numbers,
             nans.clone(),
@@ -204,8 +204,11 @@ impl<'a> Builder<'a, '_> {
             huge
         };
         let nan = Expr::new(ExprKind::Float(f64::NAN), ty.ir(), span);
-        let of_some = select(has_seen(nans), nan, totals[0].clone());
-        Ok(Value::new(select(has_seen(nothing), of_none, of_some), ty))
+        let of_some = Expr::select(has_seen(nans), nan, totals[0].clone());
+        Ok(Value::new(
+            Expr::select(has_seen(nothing), of_none, of_some),
+            ty,
+        ))
     }
 
     fn extreme(&mut self, call: &Call<'_, 'a>, source: &Source) -> Result<Expr> {
@@ -222,7 +225,7 @@ impl<'a> Builder<'a, '_> {
         let largest = self.fold("largest", &source.steps, Max, [zero.clone(), size])?;
         let largest = binary(Min, largest, Value::huge(ty, span).expr);
         let is_positive = binary(Greater, largest.clone(), zero.clone());
-        let scale = self.saved("scale", select(is_positive, largest, like(&expr, 1)))?;
+        let scale = self.saved("scale", Expr::select(is_positive, largest, like(&expr, 1)))?;
         let scaled = binary(Divide, expr, scale.clone());
         let square = binary(Multiply, scaled.clone(), scaled);
         let total = self.fold("norm2", &source.steps, Add, [zero, square])?;
@@ -252,7 +255,7 @@ impl<'a> Builder<'a, '_> {
             binary(BinaryOp::Subtract, last, position)
         };
         let position = source.array.position();
-        let rank = select(
+        let rank = Expr::select(
             is_back.clone(),
             from_end(position.clone()),
             position.clone(),
@@ -262,17 +265,17 @@ impl<'a> Builder<'a, '_> {
             true => binary(Add, position, size.clone()),
             false => none.clone(),
         };
-        let term = select(is_wanted, rank, otherwise);
+        let term = Expr::select(is_wanted, rank, otherwise);
         let best = self.fold(call.name, &source.steps, Min, [none.clone(), term])?;
-        let found = select(
+        let found = Expr::select(
             binary(Less, best.clone(), size.clone()),
-            select(is_back, from_end(best.clone()), best.clone()),
+            Expr::select(is_back, from_end(best.clone()), best.clone()),
             binary(BinaryOp::Subtract, best.clone(), size.clone()),
         );
         let found = binary(Add, found, constant(1));
         self.saved(
             "place",
-            select(binary(Less, best, none), found, constant(0)),
+            Expr::select(binary(Less, best, none), found, constant(0)),
         )
     }
 }
@@ -304,7 +307,7 @@ fn subscripts_at(place: &Expr, levels: &[Level]) -> Vec<Expr> {
     let is_found = binary(Greater, place.clone(), zero.clone());
     let position = binary(BinaryOp::Subtract, place.clone(), one.clone());
     let subscript = |along| {
-        select(
+        Expr::select(
             is_found.clone(),
             binary(Add, along, one.clone()),
             zero.clone(),

@@ -10,7 +10,7 @@ use super::constructors::flat;
 use super::intrinsics::Call;
 use super::nests::{Level, Step, product};
 use super::reductions::positions_at;
-use super::values::{self, Value, binary, like, select, wide, wide_constant};
+use super::values::{self, Value, binary, like, wide, wide_constant};
 use crate::outline::scopes::Category::{Complex, Logical};
 
 /// The most elements that `shape` or `order` can have.
@@ -115,7 +115,7 @@ impl<'a> Builder<'a, '_> {
             let beyond = binary(Subtract, position.clone(), source.size());
             let padding = self.nth(&pad, &binary(Remainder, beyond, pad.size()))?;
             let (ty, is_inside) = (element.ty, binary(Less, position, source.size()));
-            element = Value::new(select(is_inside, element.to(ty), padding.to(ty)), ty);
+            element = Value::new(Expr::select(is_inside, element.to(ty), padding.to(ty)), ty);
         }
         Ok(Array {
             levels,
@@ -161,7 +161,7 @@ impl<'a> Builder<'a, '_> {
                 binary(Less, moved.clone(), extent),
             );
             let inside = self.element_at(&source, [level.at(moved)])?;
-            Value::new(select(is_inside, inside.to(ty), boundary.to(ty)), ty)
+            Value::new(Expr::select(is_inside, inside.to(ty), boundary.to(ty)), ty)
         };
         Ok(Array { element, ..source })
     }
@@ -202,7 +202,7 @@ impl<'a> Builder<'a, '_> {
             .unwrap_or(level);
         let mut element = flat(&packed, &capacity, level.position());
         if let Some(rest) = rest {
-            element = select(
+            element = Expr::select(
                 binary(Less, level.position(), count),
                 element,
                 rest.element.to(ty),
@@ -226,7 +226,7 @@ impl<'a> Builder<'a, '_> {
         let next = self.nth(&source, &binary(Subtract, taken.clone(), like(&taken, 1)))?;
         let count = binary(Add, taken.clone(), wide(is_selected.clone()));
         result.inner = vec![Stmt::assign(taken, count)];
-        result.element = Value::new(select(is_selected, next.to(ty), field.to(ty)), ty);
+        result.element = Value::new(Expr::select(is_selected, next.to(ty), field.to(ty)), ty);
         self.stored(result)
     }
 }

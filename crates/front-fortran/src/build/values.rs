@@ -285,26 +285,6 @@ pub fn unary(op: UnaryOp, operand: Expr) -> Expr {
     }
 }
 
-pub fn select(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
-    match condition.as_int() {
-        Some(0) => otherwise,
-        Some(_) => then,
-        None => {
-            let (ty, span) = (then.ty.clone(), condition.span);
-            let [condition, then, otherwise] = [condition, then, otherwise].map(Box::new);
-            Expr::new(
-                ExprKind::Select {
-                    condition,
-                    then,
-                    otherwise,
-                },
-                ty,
-                span,
-            )
-        }
-    }
-}
-
 /// Calls the C library's function for `double` or its `float` twin, as the first argument needs.
 pub fn call(name: &str, arguments: Vec<Expr>, result: Type) -> Result<Expr> {
     let span = arguments[0].span;

@@ -38,7 +38,7 @@ impl Planner<'_, '_> {
             .flatten()
             .all(|length| self.is_computable(length, &|variable| !self.is_on_device(variable)));
         if !can_allocate {
-            return self.launch_one_gang(body);
+            return self.launch_whole(body, Some(Expr::int(1, Type::I64, self.span)), Vec::new());
         }
         self.place_locals(steering);
         self.steer_block(body)
@@ -242,8 +242,7 @@ impl Planner<'_, '_> {
         if header.rereads_bound {
             // A scalar that the region does not write needs fetching only once.
             let may_change = |node: &Node| !matches!(node, Node::Fetch(variable) if !self.is_on_device(*variable));
-            let changing: Vec<bool> = nodes.iter().map(may_change).collect();
-            if changing.contains(&true) {
+            if nodes.iter().any(may_change) {
                 body.extend(refresh(self));
             }
         }

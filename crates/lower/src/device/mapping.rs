@@ -11,9 +11,9 @@ use crate::nest::Nest;
 use crate::privatise::replace_with_local;
 use crate::program::{Node, Partial, Shape, WIDE_LOAD, Walk, Workers, plain};
 use crate::reduction::split_off;
+use crate::schedule::GPU_CODE;
 use crate::uses::{as_parallel, has_loop, is_small};
 
-const GPU_CODE: &str = "Generating NVIDIA GPU code";
 /// With fewer iterations than this, a thread for each leaves most of a card idle.
 const ENOUGH_THREADS: i32 = 16384;
 
@@ -249,15 +249,18 @@ impl Planner<'_, '_> {
             .num_gangs
             .clone()
             .or_else(|| (!has_gang_loop).then(|| Expr::int(1, Type::I64, self.span)));
+        self.launch_whole(body, gangs, results)
+    }
+
+    pub(super) fn launch_whole(
+        &mut self,
+        body: Block,
+        gangs: Option<Expr>,
+        results: Vec<Partial>,
+    ) -> Vec<Node> {
         let draft = Team::for_region(self, &body, gangs);
         self.report_kernel(&body, self.span, GPU_CODE);
         self.launch(self.span, &body, draft, results)
-    }
-
-    pub(super) fn launch_one_gang(&mut self, body: Block) -> Vec<Node> {
-        let draft = Team::for_region(self, &body, Some(Expr::int(1, Type::I64, self.span)));
-        self.report_kernel(&body, self.span, GPU_CODE);
-        self.launch(self.span, &body, draft, Vec::new())
     }
 }
 
