@@ -32,7 +32,7 @@ int main(void)
     SAME((size_t s = n - 1; s != -1; s--), s);
     SAME((unsigned u = n - N - 1; u != -1u; u--), u % N);
     SAME((unsigned u = -three; u != n / 2; u++), u + 3);
-    SAME((unsigned char c = 250; c != three; c++), c % N);
+    SAME((unsigned char c = 250; c != three; c++), (c + 6) % 256);
     SAME((i = -three; i != sizeof n; i++), i + 3);
     SAME((unsigned long h = n; h < 15ul << 60; h += 1ul << 60), h >> 60);
     SAME((unsigned long h = -1; h >= 1ul << 60; h -= (unsigned long)three << 58), h >> 60);

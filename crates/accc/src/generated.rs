@@ -338,11 +338,11 @@ impl<'a> Workshop<'a> {
             headers,
             flags: &compiler.flags(&self.job.session.options, source.relocatable),
         };
-        let (image, log) = (compiler.compile(&program, architecture)).map_err(|log| {
+        let compiled = (compiler.compile(&program, architecture)).map_err(|log| {
             Error::internal(format!("cannot build {}", self.describe("GPU code")), log)
         })?;
-        self.write(&self.image_name((piece, architecture)), &image)?;
-        Ok(log)
+        self.write(&self.image_name((piece, architecture)), &compiled.image)?;
+        Ok(compiled.log)
     }
 
     fn compile_stub(

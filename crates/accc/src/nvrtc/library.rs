@@ -6,7 +6,7 @@ use std::ptr;
 
 use libloading::Library;
 
-use super::{Architecture, Program};
+use super::{Architecture, Compiled, Program};
 
 type Handle = *mut c_void;
 type Strings = *const *const c_char;
@@ -87,12 +87,12 @@ impl Nvrtc {
         }
     }
 
-    /// Gives the image and the compiler's log, or only the log. PTX ends with a zero byte.
-    pub fn compile(
+    /// A failure gives the compiler's log.
+    pub(super) fn compile_once(
         &self,
         program: &Program,
         architecture: Architecture,
-    ) -> Result<(Vec<u8>, String), String> {
+    ) -> Result<Compiled, String> {
         let main = StringList::new([program.text, program.name])?;
         let header_names = StringList::new(program.headers.iter().map(|(name, _)| *name))?;
         let header_texts = StringList::new(program.headers.iter().map(|(_, text)| &**text))?;
@@ -125,8 +125,8 @@ impl Nvrtc {
             let status = (self.compile)(handle, flags.count(), flags.pointers.as_ptr());
             let log = self.log.read(handle).unwrap_or_default();
             let log = String::from_utf8_lossy(&log).replace('\0', "");
-            let outcome = match image.read(handle) {
-                Some(image) if status == SUCCESS => Ok((image, log)),
+            let outcome = match image.read(handle).zip(self.ptx.read(handle)) {
+                Some((image, ptx)) if status == SUCCESS => Ok(Compiled { image, ptx, log }),
                 _ => Err(format!("{log}NVRTC returned {status}")),
             };
             (self.destroy)(&mut handle);

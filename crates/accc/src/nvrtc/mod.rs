@@ -1,6 +1,7 @@
 //! Compiling CUDA text with NVRTC, which is loaded when a build first needs it.
 
 mod library;
+mod read_only;
 mod search;
 
 use std::collections::BTreeSet;
@@ -38,7 +39,33 @@ pub struct Program<'a> {
     pub flags: &'a [String],
 }
 
+pub struct Compiled {
+    /// A cubin, or PTX that ends with a zero byte.
+    pub image: Vec<u8>,
+    ptx: Vec<u8>,
+    pub log: String,
+}
+
 impl Nvrtc {
+    /// A failure gives the compiler's log.
+    pub fn compile(
+        &self,
+        program: &Program,
+        architecture: Architecture,
+    ) -> Result<Compiled, String> {
+        let compiled = self.compile_once(program, architecture)?;
+        match read_only::mended(program.text, &String::from_utf8_lossy(&compiled.ptx)) {
+            Some(text) => self.compile(
+                &Program {
+                    text: &text,
+                    ..*program
+                },
+                architecture,
+            ),
+            None => Ok(compiled),
+        }
+    }
+
     pub fn flags(&self, options: &Options, relocatable: bool) -> Vec<String> {
         let gpu = &options.gpu;
         let fused = gpu.fused_multiply_add.or(options.contracts());

@@ -29,6 +29,7 @@ super::tests![
     openmp_beside_openacc,
     link_time_optimisation,
     emit_source,
+    written_arrays_bypass_the_read_only_cache,
     odd_paths,
     minfo_layout,
     output_to_dev_null,
@@ -353,6 +354,16 @@ fn emit_source(folder: &Sandbox) -> Outcome {
     ] {
         let kept = folder.read(format!("kept/here/{file}"))?;
         require(kept.contains(text), || format!("{file} lacks `{text}`"))?;
+    }
+    Ok(())
+}
+
+fn written_arrays_bypass_the_read_only_cache(folder: &Sandbox) -> Outcome {
+    folder.run("accc -acc -gpu=keep -c choices.c")?.succeeds()?;
+    let ptx = folder.read("choices.device.ptx")?;
+    for (load, is_wanted) in [("u32", false), ("f32", true), ("u16", true)] {
+        let is_there = ptx.contains(&format!("ld.global.nc.{load}"));
+        require(is_there == is_wanted, || format!("loads of {load}:\n{ptx}"))?;
     }
     Ok(())
 }
