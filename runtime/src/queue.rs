@@ -14,12 +14,13 @@ mod replay;
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
 
 use accc_abi::QUEUE_SYNC;
 
 use self::backlog::Backlog;
 pub use self::backlog::Milestone;
-use self::beacon::Beacon;
+use self::beacon::{Beacon, Signal};
 use self::pace::Pace;
 use self::replay::{Replays, Run};
 use crate::device::{Device, Event, Launch, Result, Stream};
@@ -90,16 +91,15 @@ pub struct Wait {
     device: &'static dyn Device,
     stream: Stream,
     milestone: Milestone,
-    /// Where the last kernel says that it has finished, and with which ticket.
-    signal: Option<(Beacon, u64)>,
+    signal: Option<Signal>,
     pub time: u64,
 }
 
 impl Wait {
     pub fn run(&self) -> Result<()> {
         self.milestone.pass()?;
-        match self.signal {
-            Some((beacon, ticket)) if beacon.sees_end_of(ticket) => Ok(()),
+        match &self.signal {
+            Some(signal) if signal.comes_soon() => Ok(()),
             _ => self.device.synchronize(self.stream),
         }
     }
@@ -333,13 +333,23 @@ impl Queues {
         if signalling.is_some() {
             self.run.change_last_header(|header| header.ticket = ticket);
         }
+        let result = signalling
+            // SAFETY: the promise made to `launch`.
+            .filter(|&kernel| unsafe { (*kernel).only_reduces } != 0)
+            .and_then(|_| self.run.last_result())
+            // SAFETY: slots are aligned, and stay allocated for as long as the queues do.
+            .map(|(slot, bits)| (unsafe { AtomicU64::from_ptr(slot as *mut u64) }, bits));
         self.release()?;
         let is_signalled = signalling.is_some() && self.device.is_eager();
         Ok(self.is_busy(id).then(|| Wait {
             device: self.device,
             stream: self.stream(id),
             milestone: self.milestone(id),
-            signal: is_signalled.then_some((beacon, ticket)),
+            signal: is_signalled.then_some(Signal {
+                beacon,
+                ticket,
+                result,
+            }),
             time: self.clock,
         }))
     }

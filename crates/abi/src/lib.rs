@@ -9,7 +9,7 @@ mod declare;
 use std::ffi::{c_char, c_void};
 
 /// Changes whenever an object built before would no longer work with the runtime.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 
 c_constants! {
     /// Targets, as bits.
@@ -186,6 +186,8 @@ c_structs! {
         cooperative: u32,
         /// Nonzero if it stores its header's ticket once all its work is done, and prints nothing.
         signals: u32,
+        /// Nonzero if all that it stores is one reduction's result, in a single word.
+        only_reduces: u32,
         /// Nonzero if it heeds its header's `is_reversed`.
         may_reverse: u32,
         /// The piece of the unit's device code that has it.

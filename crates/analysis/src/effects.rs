@@ -116,16 +116,41 @@ impl Effects {
         let Some(body) = &function.body else {
             return unknown_summary(function.parameters.len());
         };
-        let mut scan = Scan {
+        self.scan(module, &function.parameters, body).finish(body)
+    }
+
+    /// Those of the `pointers` through which the block, or a callee, may store.
+    pub fn stored_through(
+        &self,
+        module: &Module,
+        block: &[Stmt],
+        pointers: &[VarId],
+    ) -> Vec<VarId> {
+        let mut scan = self.scan(module, pointers, block);
+        scan.owns_all_variables = true;
+        let Reach {
+            arguments,
+            elsewhere,
+        } = scan.finish(block).writes;
+        let positions = (0..pointers.len()).filter(|it| elsewhere || arguments.contains(it));
+        positions.map(|position| pointers[position]).collect()
+    }
+
+    fn scan<'a>(
+        &'a self,
+        module: &'a Module,
+        parameters: &'a [VarId],
+        body: &'a [Stmt],
+    ) -> Scan<'a> {
+        Scan {
             effects: self,
             module,
-            parameters: &function.parameters,
+            parameters,
+            owns_all_variables: false,
             changed: syntax::changed_variables(body),
             values: syntax::single_assignments(body),
             summary: Summary::default(),
-        };
-        visit::statements(body, &mut |stmt| scan.statement(stmt));
-        scan.summary
+        }
     }
 }
 
@@ -200,12 +225,19 @@ struct Scan<'a> {
     effects: &'a Effects,
     module: &'a Module,
     parameters: &'a [VarId],
+    /// Only memory that pointers lead to is of interest.
+    owns_all_variables: bool,
     changed: Variables,
     values: HashMap<VarId, &'a Expr>,
     summary: Summary,
 }
 
 impl Scan<'_> {
+    fn finish(mut self, body: &[Stmt]) -> Summary {
+        visit::statements(body, &mut |stmt| self.statement(stmt));
+        self.summary
+    }
+
     fn touch(&mut self, target: Target, writes: bool) {
         if let Target::Argument {
             position,
@@ -276,6 +308,7 @@ impl Scan<'_> {
 
     fn place(&self, place: &Expr, copies: usize) -> Target {
         match &place.kind {
+            ExprKind::Variable(_) if self.owns_all_variables => Target::Own,
             ExprKind::Variable(variable) => match self.module.variables[*variable].origin {
                 Origin::Local | Origin::Constant(_) => Target::Own,
                 _ => Target::Elsewhere,

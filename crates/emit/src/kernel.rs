@@ -155,9 +155,11 @@ impl Emitter<'_> {
             .collect();
         let is_restricted = |parameter: &Parameter| match parameter {
             Parameter::Value(it) | Parameter::Address(it) => launch.restricted.contains(it),
-            Parameter::ScratchBase(index) => {
-                launch.wants_warps || launch.scratch[*index].layout == Layout::Interleaved
-            }
+            Parameter::ScratchBase(index) => match launch.scratch[*index].layout {
+                Layout::Interleaved => true,
+                Layout::PerThread => launch.wants_warps,
+                Layout::PerTeam | Layout::Lent => false,
+            },
             _ => false,
         };
         let list = |with_restrict: bool| {

@@ -315,6 +315,8 @@ pub struct Launch {
     pub body: Vec<Node>,
     /// Combined across the grid when the body is done. In a team, the first lane's counts.
     pub results: Vec<Partial>,
+    /// Whether all that it stores is one result, of a word or less.
+    pub only_reduces: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -48,12 +48,27 @@ impl Beacon {
         // SAFETY: kernels store what `header` gave them, and their units stay loaded.
         (!kernel.is_null()).then(|| unsafe { Place::of(&raw const (*kernel).site) })
     }
+}
 
-    /// Watches for a short while, and says whether the kernel with this ticket has finished.
-    /// The driver takes 2.5 µs longer to tell.
-    pub fn sees_end_of(self, ticket: u64) -> bool {
+/// How a kernel says that it has finished.
+pub struct Signal {
+    pub beacon: Beacon,
+    pub ticket: u64,
+    /// The one word that it stores, and that word's old bits. A change comes sooner than the ticket,
+    /// which follows a fence across the bus.
+    pub result: Option<(&'static AtomicU64, u64)>,
+}
+
+impl Signal {
+    fn has_come(&self) -> bool {
+        self.beacon.0[1].load(Ordering::Acquire) >= self.ticket
+            || (self.result).is_some_and(|(word, old)| word.load(Ordering::Acquire) != old)
+    }
+
+    /// Watches for a short while. The driver takes 2.5 µs longer to tell.
+    pub fn comes_soon(&self) -> bool {
         let start = Instant::now();
-        while self.0[1].load(Ordering::Acquire) < ticket {
+        while !self.has_come() {
             if start.elapsed() > LONGEST_WATCH {
                 return false;
             }

@@ -73,6 +73,16 @@ impl Run {
         }
     }
 
+    /// The slot of the last launch's header, with its first bits, if that kernel is given it.
+    pub fn last_result(&self) -> Option<(u64, u64)> {
+        let bytes = &self.arguments[self.calls.last()?.1.clone()];
+        let (header, others) = bytes.split_at(size_of::<Header>());
+        // SAFETY: the bytes were cut to a header's size, and any bits make one.
+        let header = unsafe { header.as_ptr().cast::<Header>().read_unaligned() };
+        let is_given = others.as_chunks().0.contains(&header.result.to_ne_bytes());
+        (header.result != 0 && is_given).then_some((header.result, header.result_bits))
+    }
+
     fn launches(&self) -> impl Iterator<Item = Launch<'_>> {
         let calls = self.kernels.iter().zip(&self.calls);
         calls.map(|(&kernel, (geometry, arguments))| Launch {

@@ -149,10 +149,11 @@ impl Emitter<'_> {
                     out.line(format!("void {emulated}(const void *);"));
                 }
                 variants += &format!(
-                    "\n    {{&accc_this_unit, {}, {site}, {emulated}, {}, {}, {}, {}}},",
+                    "\n    {{&accc_this_unit, {}, {site}, {emulated}, {}, {}, {}, {}, {}}},",
                     quoted(name),
                     u8::from(kernel.is_cooperative()),
                     u8::from(!kernel.launch.results.is_empty() && !may_print),
+                    u8::from(kernel.launch.only_reduces),
                     u8::from(crate::kernel::may_reverse(kernel.launch)),
                     self.piece_of(number)
                 );

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use accc_ir::{Callee, ExprKind, Origin, Stmt, VarId, visit};
 
 use super::Planner;
-use crate::program::Residence;
+use crate::program::{Launch, Node, Residence};
 use crate::uses::Uses;
 
 impl Planner<'_, '_> {
@@ -65,6 +65,18 @@ impl Planner<'_, '_> {
         (pointers, apart)
     }
 
+    /// The CUDA compiler moves accesses through a `restrict` pointer across barriers, so an array
+    /// in which a team's lanes may hand each other values cannot have one.
+    pub(super) fn share_written_arrays(&self, source: &[Stmt], uses: &Uses, launch: &mut Launch) {
+        if !has_barrier(&launch.body) {
+            return;
+        }
+        let pointers = Vec::from_iter(launch.restricted.iter().copied());
+        let lowerer = &self.lowerer;
+        let stored = (lowerer.effects).stored_through(lowerer.module, source, &pointers);
+        (launch.restricted).retain(|it| !stored.contains(it) && !uses.written.contains(it));
+    }
+
     /// Whether the code may use a pointer that does not derive from the kernel's parameters.
     fn makes_pointers(&self, block: &[Stmt], seen: &mut BTreeSet<accc_ir::FunctionId>) -> bool {
         let mut found = false;
@@ -84,4 +96,17 @@ impl Planner<'_, '_> {
         });
         found
     }
+}
+
+fn has_barrier(nodes: &[Node]) -> bool {
+    nodes.iter().any(|node| match node {
+        Node::Sync => true,
+        Node::If {
+            then, otherwise, ..
+        } => has_barrier(then) || has_barrier(otherwise),
+        Node::While { body, .. } | Node::For { body, .. } | Node::Spread { body, .. } => {
+            has_barrier(body)
+        }
+        _ => false,
+    })
 }

@@ -42,6 +42,19 @@ impl Draft {
 }
 
 impl Planner<'_, '_> {
+    fn only_reduces(
+        &self,
+        results: &[Partial],
+        parameters: &[(VarId, Passing)],
+        uses: &Uses,
+    ) -> bool {
+        let [result] = results else { return false };
+        let ty = &self.lowerer.module.variables[result.target].ty;
+        matches!(*ty, Type::Int { bytes: ..=8, .. } | Type::F32 | Type::F64)
+            && !uses.stores_indirectly()
+            && (parameters.iter()).all(|(it, _)| *it == result.target || !uses.written.contains(it))
+    }
+
     /// Completes a draft, given the statements that it was made from.
     pub(super) fn launch(
         &mut self,
@@ -100,6 +113,7 @@ impl Planner<'_, '_> {
                 .collect(),
         );
         body.extend(draft.body);
+        let only_reduces = self.only_reduces(&results, &parameters, &uses);
         let mut launch = Launch {
             span,
             shape: draft.shape,
@@ -115,6 +129,7 @@ impl Planner<'_, '_> {
             short_loops: None,
             body,
             results,
+            only_reduces,
         };
         self.use_packets(&mut launch);
         launch.short_loops = self.short_loops(&launch);
@@ -122,6 +137,7 @@ impl Planner<'_, '_> {
         nodes.extend(self.tune_columns(source, &mut launch));
         self.prefetch_in_loops(&mut launch);
         self.test_dividends(source, &mut launch);
+        self.share_written_arrays(source, &uses, &mut launch);
         nodes.push(Node::Launch(Box::new(launch)));
         nodes
     }

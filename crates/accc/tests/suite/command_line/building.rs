@@ -30,6 +30,7 @@ super::tests![
     link_time_optimisation,
     emit_source,
     written_arrays_bypass_the_read_only_cache,
+    arrays_written_across_barriers_are_not_restrict,
     odd_paths,
     minfo_layout,
     output_to_dev_null,
@@ -364,6 +365,18 @@ fn written_arrays_bypass_the_read_only_cache(folder: &Sandbox) -> Outcome {
     for (load, is_wanted) in [("u32", false), ("f32", true), ("u16", true)] {
         let is_there = ptx.contains(&format!("ld.global.nc.{load}"));
         require(is_there == is_wanted, || format!("loads of {load}:\n{ptx}"))?;
+    }
+    Ok(())
+}
+
+fn arrays_written_across_barriers_are_not_restrict(folder: &Sandbox) -> Outcome {
+    folder
+        .run("accc -acc -gpu=keep -c barriers.c")?
+        .succeeds()?;
+    let code = folder.read("barriers.device.cu")?;
+    for (array, is_wanted) in [("weights", true), ("rows", false), ("marks", false)] {
+        let is_there = code.contains(&format!("__restrict__ {array}"));
+        require(is_there == is_wanted, || format!("{array}:\n{code}"))?;
     }
     Ok(())
 }

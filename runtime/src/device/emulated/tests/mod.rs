@@ -105,6 +105,7 @@ impl Bench {
             // SAFETY: every name that the tests give is an entry.
             emulated: Some(*unsafe { KERNELS.get::<ThreadEntry>(name.as_bytes()) }.unwrap()),
             signals: 0,
+            only_reduces: 0,
             may_reverse: 0,
             piece: 0,
             cooperative: cooperative.into(),
