@@ -35,7 +35,7 @@ int main(void)
     SAME((unsigned char c = 250; c != three; c++), (c + 6) % 256);
     SAME((i = -three; i != sizeof n; i++), i + 3);
     SAME((unsigned long h = n; h < 15ul << 60; h += 1ul << 60), h >> 60);
-    SAME((unsigned long h = -1; h >= 1ul << 60; h -= (unsigned long)three << 58), h >> 60);
+    SAME((unsigned long h = -1; h >= 1ul << 60; h -= (unsigned long)three << 58), h >> 59);
     SAME((i = n; i < 0; i++), 0); // warning: runs sequentially
 
 #pragma acc parallel loop copy(seen)
