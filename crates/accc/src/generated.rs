@@ -368,6 +368,9 @@ impl<'a> Workshop<'a> {
         self.write(&self.name("stub.c"), text.as_bytes())?;
         // Calls to the runtime gain nothing from more, and the nests that matter are compiled apart.
         let flags = match emitter.has_cpu_code() {
+            true if emitter.runs_plain_loops() && self.job.session.options.vectorises() => {
+                "-O2 -fopenmp -fvect-cost-model=dynamic"
+            }
             true => "-O2 -fopenmp",
             false => "-O1 -DACCC_ONE_CORE",
         };

@@ -1,7 +1,7 @@
 //! Cuts a loop's iterations into pieces, and gives the code for one of them.
 
 use accc_ir::BinaryOp::{Add, Divide, Less, Max, Min, Multiply, Subtract};
-use accc_ir::{Block, Expr, Loop, LoopTest, Module, Parallelism, Stmt, StmtKind};
+use accc_ir::{Block, Expr, Loop, LoopTest, Module, Parallelism, Stmt, StmtKind, Type};
 
 use crate::build::{around, counting, index_at, long, when, wide};
 
@@ -52,10 +52,14 @@ impl Piece {
 /// The iterations numbered from `first` up to `end`, of which there is at least one.
 pub fn run(counted: Loop, first: &Expr, end: &Expr) -> Stmt {
     let span = counted.start.span;
-    let test = match counted.test {
-        LoopTest::Less => LoopTest::LessEqual,
-        LoopTest::Greater => LoopTest::GreaterEqual,
-        inclusive => inclusive,
+    let last = wide(Subtract, end, &long(1, span));
+    let is_unsigned = matches!(counted.start.ty, Type::Int { signed: false, .. });
+    // A step past the last index may overflow, unless it is 1. gcc does not vectorise an unsigned `<=`.
+    let (test, limit) = match counted.test {
+        LoopTest::Less if is_unsigned && counted.step.as_int() == Some(1) => (LoopTest::Less, end),
+        LoopTest::Less => (LoopTest::LessEqual, &last),
+        LoopTest::Greater => (LoopTest::GreaterEqual, &last),
+        inclusive => (inclusive, &last),
     };
     let part = Loop {
         // The schedule knows a loop by this span.
@@ -63,7 +67,7 @@ pub fn run(counted: Loop, first: &Expr, end: &Expr) -> Stmt {
             span,
             ..index_at(&counted, first)
         },
-        bound: index_at(&counted, &wide(Subtract, end, &long(1, span))),
+        bound: index_at(&counted, limit),
         test,
         rereads_bound: false,
         ..counted

@@ -373,6 +373,12 @@ impl Options {
         standard.is_some_and(|flag| flag.as_bytes().starts_with(b"-std=f"))
     }
 
+    /// Whether the host compiler vectorises the program's own loops wherever that pays.
+    pub fn vectorises(&self) -> bool {
+        let level = self.starting_with(&["-O"]).last();
+        level.is_some_and(|flag| flag == "-O3" || flag == "-Ofast")
+    }
+
     /// Whether device code keeps its line numbers.
     pub fn has_line_info(&self) -> bool {
         let level = self.starting_with(&["-g"]).last();

@@ -67,7 +67,12 @@ impl Emitter<'_> {
 
     /// Whether regions may run on the CPU for any other reason than debugging.
     pub fn has_cpu_code(&self) -> bool {
-        self.targets & (accc_abi::TARGET_MULTICORE | accc_abi::TARGET_HOST) != 0
+        self.targets & accc_abi::TARGET_MULTICORE != 0 || self.runs_plain_loops()
+    }
+
+    /// Whether regions may run on one core, in place of the program's own loops.
+    pub fn runs_plain_loops(&self) -> bool {
+        self.targets & accc_abi::TARGET_HOST != 0
             || (self.module.constructs.iter()).any(|construct| construct.condition.is_some())
     }
 
