@@ -10,12 +10,14 @@ use accc_source::{SourceMap, Span};
 
 use crate::build::host_variable;
 use crate::build::lifetimes::{HOLDS, Moment};
+use crate::host_data::Renaming;
 use crate::outline::flow::Flow;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
 use crate::outline::{Outline, Statement};
-use crate::splice::{Edit, Insertion};
+use crate::splice::{Edit, Insertion, lines, mention};
 use crate::syntax::lines::LineKind;
+use crate::syntax::openmp;
 use crate::syntax::statement::Form;
 use crate::words::HostVariable;
 use crate::{contiguous, overlap};
@@ -123,23 +125,41 @@ pub fn uploads(outline: &Outline, flow: &Flow, module: &Module) -> Vec<(usize, I
     calls.into_iter().filter_map(place).collect()
 }
 
-/// Those of the calls that would copy an array, and that the host makes as they are written.
-pub fn packing_calls<'a>(
+/// Those of the places that would copy an array, and that the host runs as they are written.
+pub fn packing_sites<'a>(
     outline: &Outline<'a>,
     regions: &[Region],
     flow: &Flow,
-) -> Vec<contiguous::Call<'a>> {
-    let mut calls = outline.packing_calls();
-    if !calls.is_empty() {
-        let rewritten = (regions.iter())
-            .filter(|it| it.is_compute() || it.directive.kind == Kind::HostData)
-            .flat_map(|it| it.first..=it.last);
-        let rewritten: HashSet<usize> = rewritten.collect();
-        calls.retain(|it| {
-            !rewritten.contains(&it.statement) && has_room(outline, flow, it.statement)
+    map: &SourceMap,
+    form: crate::Form,
+) -> Vec<contiguous::Site<'a>> {
+    let mut sites = outline.packing_sites();
+    if !sites.is_empty() {
+        let computes = regions.iter().filter(|it| it.is_compute());
+        let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
+        sites.retain(|it| {
+            !on_device.contains(&it.statement)
+                && has_room(outline, flow, it.statement)
+                && !is_openmp_atomic(outline, it.statement, map, form)
         });
     }
-    calls
+    sites
+}
+
+fn is_openmp_atomic(outline: &Outline, index: usize, map: &SourceMap, form: crate::Form) -> bool {
+    let range = |index: usize| outline.statements[index].line.span.range();
+    (1..=2).any(|distance| {
+        let previous = index
+            .checked_sub(distance)
+            .filter(|&it| it >= outline.own_start);
+        previous.is_some_and(|previous| {
+            let (start, end) = (range(previous).end, range(previous + 1).start);
+            let directives = openmp::directives(map.text(), start..end.max(start), form);
+            directives
+                .last()
+                .is_some_and(|it| it.atomic_statements >= distance)
+        })
+    })
 }
 
 /// Whether others can be put around the statement.
@@ -170,16 +190,17 @@ pub fn saves(outline: &Outline, map: &SourceMap) -> Vec<Edit> {
 /// The edits that put calls around the statement at `index`.
 ///
 /// `closing` follows the statement's action, on the same condition as the calls before it.
-/// `test` takes the place of its condition.
+/// `test` goes around its condition, which then becomes a statement of its own.
 pub fn around(
-    outline: &Outline,
+    renaming: &Renaming,
     flow: &Flow,
     (index, moment): (usize, Moment),
     calls: Vec<Insertion>,
     closing: Vec<Insertion>,
-    test: Option<&[Insertion]>,
+    test: Option<&[Vec<Insertion>; 2]>,
     map: &SourceMap,
 ) -> Result<Vec<Edit>> {
+    let (outline, spell) = (renaming.outline, |text| renaming.spell(index, text));
     let statement = &outline.statements[index];
     let (start, text) = (
         statement.line.span.range().start,
@@ -221,11 +242,21 @@ pub fn around(
     let line = |text: String| vec![Insertion::Statement(text.into_bytes())];
     let name = statement.name.map_or(String::new(), |it| format!("{it}: "));
     let opening = line(format!("{name}if ({HOLDS}) then"));
-    let new = match (&statement.form, test.map(<[_]>::to_vec)) {
+    let test = test.zip(outline.separable_condition(index));
+    let test = test.map(|([before, after], condition)| {
+        let head = [
+            implicit_mentions(outline, index),
+            lines(["block", &format!("logical :: {HOLDS}")]),
+        ];
+        let head = Vec::from_iter(head.concat().into_iter().map(Insertion::Statement));
+        let setting = Insertion::Statement([HOLDS.as_bytes(), b" = ", &spell(condition)].concat());
+        [head, before.clone(), vec![setting], after.clone()].concat()
+    });
+    let new = match (&statement.form, test) {
         (Form::Guarded { condition, .. }, test) => {
-            let action = Insertion::Statement(statement.action_text().text().to_vec());
+            let action = Insertion::Statement(spell(statement.action_text()));
             let body = [calls, vec![action], closing, line("end if".into())].concat();
-            let own = Insertion::Statement([b"if (", condition.text(), b") then"].concat());
+            let own = Insertion::Statement([b"if (", &spell(*condition)[..], b") then"].concat());
             match test {
                 Some(test) => [test, opening, body, line("end block".into())].concat(),
                 None => [vec![own], body].concat(),
@@ -253,6 +284,17 @@ pub fn around(
     new.into_iter().for_each(|call| add(at..at, call));
     add(at..end, loop_end.unwrap_or(Insertion::Line(String::new())));
     Ok(edits)
+}
+
+/// Names the implicitly typed variables from the statement at `index` to the end of its construct,
+/// which gfortran would otherwise give to a block around them.
+fn implicit_mentions(outline: &Outline, index: usize) -> Vec<Vec<u8>> {
+    let statement = &outline.statements[index];
+    let inside = &outline.statements[index..=statement.end];
+    let names = statement
+        .scope
+        .map(|it| outline.implicit_variables(inside, it));
+    names.into_iter().flatten().map(mention).collect()
 }
 
 /// Where the user's text goes on after a statement: at the next on its line, or else on the next line.

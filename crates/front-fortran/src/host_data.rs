@@ -14,17 +14,17 @@
 //! end block
 //! ```
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use accc_directive::{Result, unsupported};
 use accc_ir::VarId;
 use accc_source::SourceMap;
 
 use crate::edits::resume;
+use crate::outline::Outline;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Meaning, ScopeId};
-use crate::outline::{Outline, Statement};
 use crate::splice::{Edit, Insertion};
+use crate::syntax::piece::Piece;
 use crate::syntax::statement::Form;
 use crate::words::{HostVariable, Inquiries, Query};
 
@@ -177,100 +177,118 @@ pub fn opening(
     statements
 }
 
-/// Adds to the sorted edits those of the statements that name a variable in `use_device`.
-pub fn rename<'a>(
-    outline: &Outline<'a>,
-    regions: &[Region<'a>],
-    views: &HashMap<usize, Vec<View>>,
-    map: &SourceMap,
-    edits: &mut Vec<Edit>,
-) -> Result<()> {
-    let mut open: Vec<(&Region, &Vec<View>)> = Vec::new();
-    let mut later = regions.iter().enumerate().peekable();
-    let (mut index, mut renamed) = (outline.own_start, Vec::new());
-    while let Some(statement) = outline.statements.get(index) {
-        open.retain(|(region, _)| index < region.last);
-        if let Some((construct, region)) = later.next_if(|(_, region)| region.first == index) {
-            open.extend(views.get(&construct).map(|views| (region, views)));
-            index = if region.is_compute() {
-                region.last
-            } else {
-                index
-            };
-        } else if let Some(text) = with_views(outline, statement, &open) {
-            let replaces = statement.line.span.range().start..resume(outline, index, map);
-            let next = edits.partition_point(|edit| edit.replaces.end <= replaces.start);
-            if edits
-                .get(next)
-                .is_some_and(|edit| edit.replaces.start < replaces.end)
-            {
-                let what =
-                    "a statement that uses `use_device` data and ends the life of `declare` data";
-                return Err(unsupported(statement.line.span, what));
+/// Gives a piece of a statement as the splice must write it.
+pub type Spell<'s, 'a> = &'s dyn Fn(Piece<'a>) -> Vec<u8>;
+
+/// Puts the views in place of the variables in `use_device`.
+pub struct Renaming<'r, 'a> {
+    pub outline: &'r Outline<'a>,
+    /// For each of the host's statements in `host_data`: the constructs around it, outermost first.
+    open: BTreeMap<usize, Vec<(&'r Region<'a>, &'r [View])>>,
+}
+
+impl<'r, 'a> Renaming<'r, 'a> {
+    pub fn new(
+        outline: &'r Outline<'a>,
+        regions: &'r [Region<'a>],
+        views: &'r HashMap<usize, Vec<View>>,
+    ) -> Self {
+        let mut open = BTreeMap::<_, Vec<_>>::new();
+        for (construct, region) in regions.iter().enumerate() {
+            if let Some(views) = views.get(&construct) {
+                for index in region.first + 1..region.last {
+                    open.entry(index).or_default().push((region, &views[..]));
+                }
+            } else if region.is_compute() {
+                region
+                    .statements()
+                    .for_each(|index| _ = open.remove(&index));
             }
+        }
+        Self { outline, open }
+    }
+
+    /// A piece of the statement at `index`.
+    pub fn spell(&self, index: usize, piece: Piece<'a>) -> Vec<u8> {
+        (self.with_views(index, piece)).unwrap_or_else(|| piece.text().to_vec())
+    }
+
+    /// Adds to the sorted edits those of the statements that name a view's variable.
+    pub fn add_edits(&self, map: &SourceMap, edits: &mut Vec<Edit>) {
+        let mut renamed = Vec::new();
+        for &index in self.open.keys() {
+            let statement = &self.outline.statements[index];
+            if matches!(statement.form, Form::Specification | Form::Directive(_)) {
+                continue;
+            }
+            let Some(text) = self.with_views(index, statement.text) else {
+                continue;
+            };
+            let name = statement.name.map(|name| format!("{name}: "));
+            let text = [name.unwrap_or_default().into_bytes(), text].concat();
+            let (start, end) = (
+                statement.line.span.range().start,
+                resume(self.outline, index, map),
+            );
+            // Other edits may have moved its label, or written all of it anew.
+            let earlier = &edits[..edits.partition_point(|edit| edit.replaces.start < end)];
+            let rest = earlier
+                .last()
+                .map_or(start, |it| it.replaces.end.max(start));
             let insertion = match statement.label {
-                Some(label) => Insertion::Labelled(label, text),
-                None => Insertion::Statement(text),
+                _ if rest >= end => continue,
+                Some(label) if rest == start => Insertion::Labelled(label, text),
+                _ => Insertion::Statement(text),
             };
             renamed.push(Edit {
-                replaces,
+                replaces: rest..end,
                 insertion,
             });
         }
-        index += 1;
+        edits.extend(renamed);
+        edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
     }
-    edits.extend(renamed);
-    edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
-    Ok(())
-}
 
-/// The statement without its label, if it names any of the views.
-fn with_views<'a>(
-    outline: &Outline<'a>,
-    statement: &Statement<'a>,
-    open: &[(&Region<'a>, &Vec<View>)],
-) -> Option<Vec<u8>> {
-    if open.is_empty() || matches!(statement.form, Form::Specification | Form::Directive(_)) {
-        return None;
-    }
-    let (code, written, scope) = (
-        statement.text.code(),
-        statement.text.text(),
-        statement.scope?,
-    );
-    let key = |scope: ScopeId<'a>, name| match outline.scopes.look_up(scope, name) {
-        Meaning::Declared(entity) | Meaning::Undeclared(entity) => Some(entity.key()),
-        _ => None,
-    };
-    let construct_name = statement.name.map(|name| format!("{name}: "));
-    let (mut text, mut copied) = (construct_name.unwrap_or_default().into_bytes(), 0);
-    for range in statement.text.name_ranges() {
-        let (before, after) = (
-            code[..range.start].trim_end(),
-            code[range.end..].trim_start(),
+    /// The piece, if it names any of the views.
+    fn with_views(&self, index: usize, piece: Piece<'a>) -> Option<Vec<u8>> {
+        let (open, scope) = (
+            self.open.get(&index)?,
+            self.outline.statements[index].scope?,
         );
-        let is_keyword =
-            before.ends_with(['(', ',']) && after.starts_with('=') && !after.starts_with("==");
-        let is_asked_about = (before.strip_suffix('(')).is_some_and(|callee| {
-            callee.trim_end().ends_with("present") && !callee.ends_with("_present")
-        });
-        if range.start < copied || before.ends_with('%') || is_keyword || is_asked_about {
-            continue;
+        let (code, written) = (piece.code(), piece.text());
+        let key = |scope: ScopeId<'a>, name| match self.outline.scopes.look_up(scope, name) {
+            Meaning::Declared(entity) | Meaning::Undeclared(entity) => Some(entity.key()),
+            _ => None,
+        };
+        let (mut text, mut copied) = (Vec::new(), 0);
+        for range in piece.name_ranges() {
+            let (before, after) = (
+                code[..range.start].trim_end(),
+                code[range.end..].trim_start(),
+            );
+            let is_keyword =
+                before.ends_with(['(', ',']) && after.starts_with('=') && !after.starts_with("==");
+            let is_asked_about = (before.strip_suffix('(')).is_some_and(|callee| {
+                callee.trim_end().ends_with("present") && !callee.ends_with("_present")
+            });
+            if range.start < copied || before.ends_with('%') || is_keyword || is_asked_about {
+                continue;
+            }
+            let name = &code[range.clone()];
+            let views = open.iter().flat_map(|(region, views)| {
+                let is_meant = move |view: &&View| {
+                    view.root == name && key(region.scope, name) == key(scope, name)
+                };
+                views.iter().filter(is_meant)
+            });
+            // The longest path, and of those the innermost.
+            let ends = views.filter_map(|view| Some((view.end_of_path(code, range.end)?, view)));
+            if let Some((end, view)) = ends.max_by_key(|&(end, _)| end) {
+                text.extend(&written[copied..range.start]);
+                text.extend(format!("accc_view_{}%accc_data", view.suffix).bytes());
+                copied = end;
+            }
         }
-        let name = &code[range.clone()];
-        let views = open.iter().flat_map(|(region, views)| {
-            let is_meant = move |view: &&View| {
-                view.root == name && key(region.scope, name) == key(scope, name)
-            };
-            views.iter().filter(is_meant)
-        });
-        // The longest path, and of those the innermost.
-        let ends = views.filter_map(|view| Some((view.end_of_path(code, range.end)?, view)));
-        if let Some((end, view)) = ends.max_by_key(|&(end, _)| end) {
-            text.extend(&written[copied..range.start]);
-            text.extend(format!("accc_view_{}%accc_data", view.suffix).bytes());
-            copied = end;
-        }
+        (copied > 0).then(|| [&text, &written[copied..]].concat())
     }
-    (copied > 0).then(|| [&text, &written[copied..]].concat())
 }

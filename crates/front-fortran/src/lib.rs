@@ -132,7 +132,7 @@ pub fn survey(map: &SourceMap, setting: Setting) -> Survey {
                 exports: imports.exports(outline),
                 moves_data: !(allocations.is_empty()
                     && reallocations.is_empty()
-                    && outline.packing_calls().is_empty()),
+                    && outline.packing_sites().is_empty()),
             }
         });
     }
@@ -194,7 +194,7 @@ fn translate(
         builder.export_unmarked(procedure)?;
     }
     builder.add_publishers(&mut lifetimes);
-    names.extend(lifetimes.names.into_iter().map(|own| Names {
+    names.extend(lifetimes.names.drain(..).map(|own| Names {
         own,
         enclosing_data: Vec::new(),
     }));
@@ -236,14 +236,11 @@ fn translate(
         let calls = lifetimes.calls.entry((index, Moment::Before));
         calls.or_default().push(upload);
     }
-    for call in edits::packing_calls(&outline, &regions, &flow) {
-        let [before, after] =
-            (call.alternative()).map(|lines| lines.into_iter().map(Insertion::Statement));
-        // Innermost, within whatever else stands around the statement.
-        let opening = lifetimes.calls.entry((call.statement, Moment::Before));
-        opening.or_default().extend(before);
-        let closing = lifetimes.calls.entry((call.statement, Moment::After));
-        closing.or_default().splice(..0, after);
+    let renaming = host_data::Renaming::new(&outline, &regions, &views);
+    for site in edits::packing_sites(&outline, &regions, &flow, map, form) {
+        let added = site.alternative(&|text| renaming.spell(site.statement, text));
+        let added = added.map(|lines| lines.into_iter().map(Insertion::Statement).collect());
+        lifetimes.surround(&outline, (site.statement, site.part), added);
     }
     while let Some(((index, moment), calls)) = lifetimes.calls.pop_first() {
         let closing = match moment {
@@ -251,17 +248,17 @@ fn translate(
             _ => None,
         };
         edits.extend(edits::around(
-            &outline,
+            &renaming,
             &flow,
             (index, moment),
             calls,
             closing.unwrap_or_default(),
-            lifetimes.tests.get(&index).map(Vec::as_slice),
+            lifetimes.tests.get(&index),
             map,
         )?);
     }
     edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
-    host_data::rename(&outline, &regions, &views, map, &mut edits)?;
+    renaming.add_edits(map, &mut edits);
     Ok((
         module,
         Host {

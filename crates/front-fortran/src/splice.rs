@@ -197,9 +197,7 @@ impl Host {
                     let cell = format!("accc_words({})", count + position + 1);
                     let named = self.named(construct, *variable, module);
                     if named.is_implicit {
-                        // gfortran would give the block a variable that only blocks name.
-                        let mention = format!("if (.false.) print *, {}", named.name);
-                        statements.insert(0, mention.into_bytes());
+                        statements.insert(0, mention(&named.name));
                     }
                     inquiries.add(&word, &cell, &named, *query)
                 }
@@ -251,6 +249,11 @@ pub fn lines<const COUNT: usize>(statements: [&str; COUNT]) -> Vec<Vec<u8>> {
     statements
         .map(|statement| statement.as_bytes().to_vec())
         .into()
+}
+
+/// gfortran would give a block an implicitly typed variable that only blocks name.
+pub fn mention(name: &str) -> Vec<u8> {
+    format!("if (.false.) print *, {name}").into_bytes()
 }
 
 fn end_call(name: &str) -> Vec<Vec<u8>> {

@@ -10,6 +10,7 @@ use accc_ir::{Construct, ConstructKind, DataAction, DataItem, DataModifiers, Spa
 
 use super::designators::Reached;
 use super::{Builder, Reader, host_variable};
+use crate::outline::Outline;
 use crate::outline::allocations::{Named, Part, Reallocation, is_lasting};
 use crate::outline::declares::Declare;
 use crate::outline::regions::Region;
@@ -42,10 +43,41 @@ fn mention<'a>(&(name, entity): &Named<'a>) -> Mention<'a> {
 #[derive(Default)]
 pub struct Lifetimes {
     pub calls: BTreeMap<(usize, Moment), Vec<Insertion>>,
-    /// For a statement whose condition is watched: opens a block, and sets [`HOLDS`] in it.
-    pub tests: HashMap<usize, Vec<Insertion>>,
+    /// For a statement whose condition is worked out apart: what goes before and after setting [`HOLDS`].
+    pub tests: HashMap<usize, [Vec<Insertion>; 2]>,
     /// For each construct that has been added, in order.
     pub names: Vec<HashMap<VarId, HostVariable>>,
+}
+
+impl Lifetimes {
+    /// Puts statements around a part of the one at `index`, inside whatever else is there.
+    pub fn surround(
+        &mut self,
+        outline: &Outline,
+        (index, part): (usize, Part),
+        [before, after]: [Vec<Insertion>; 2],
+    ) {
+        let opening = self.calls.entry((index, Moment::Before)).or_default();
+        if !matches!(part, Part::Condition) {
+            opening.extend(before);
+            let closing = self.calls.entry((index, Moment::After)).or_default();
+            closing.splice(..0, after);
+            return;
+        }
+        if !self.tests.contains_key(&index) {
+            let statement = &outline.statements[index];
+            let (moment, ends) = match statement.form {
+                Form::If(_) => (Moment::After, lines(["end block"])),
+                Form::Else(_) => (Moment::Ahead, lines(["end if", "end block"])),
+                _ => (Moment::Ahead, Vec::new()),
+            };
+            let closing = self.calls.entry((statement.end, moment)).or_default();
+            closing.extend(ends.into_iter().map(Insertion::Statement));
+        }
+        let [opening, closing] = self.tests.entry(index).or_default();
+        opening.extend(before);
+        closing.splice(..0, after);
+    }
 }
 
 impl<'a> Builder<'a, '_> {
@@ -182,31 +214,9 @@ impl<'a> Builder<'a, '_> {
             let text = |statements: Vec<_>| statements.into_iter().map(Insertion::Statement);
             let (before, after) = (text(watch.before), text(watch.after));
             let after = after.chain(call).chain(text(watch.end));
-            let statement = &outline.statements[index];
-            let mut add = |index, moment, added: Vec<_>| {
-                lifetimes
-                    .calls
-                    .entry((index, moment))
-                    .or_default()
-                    .extend(added);
-            };
             match reallocation.part {
-                Part::Action => {
-                    add(index, Moment::Before, before.collect());
-                    add(index, Moment::After, after.collect());
-                }
-                Part::Condition(condition) => {
-                    add(index, Moment::Before, Vec::new());
-                    let (moment, closing) = match statement.form {
-                        Form::If(_) => (Moment::After, lines(["end block"])),
-                        Form::Else(_) => (Moment::Ahead, lines(["end if", "end block"])),
-                        _ => (Moment::Ahead, Vec::new()),
-                    };
-                    add(statement.end, moment, text(closing).collect());
-                    let head = text(lines(["block", &format!("logical :: {HOLDS}")]));
-                    let test = text(vec![[HOLDS.as_bytes(), b" = ", condition.text()].concat()]);
-                    (lifetimes.tests)
-                        .insert(index, head.chain(before).chain(test).chain(after).collect());
+                part @ (Part::Action | Part::Condition) => {
+                    lifetimes.surround(outline, (index, part), [before.collect(), after.collect()])
                 }
                 Part::Elsewhere => {
                     let name = reallocation.variables[0].0;

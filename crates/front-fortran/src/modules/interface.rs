@@ -151,6 +151,34 @@ fn component_name(component: &Node) -> String {
     }
 }
 
+/// How the declaration of a procedure of this type starts.
+fn procedure(ty: &Node) -> String {
+    match ty.at(2).text() {
+        "" | "0" => "procedure()".to_owned(),
+        model => format!("procedure({})", private_name(model)),
+    }
+}
+
+/// The attribute that tells which dummy gets the object.
+fn passing(binding: &Node) -> String {
+    match (binding.at(2).text(), binding.at(5).text()) {
+        ("NOPASS", _) => ", nopass".to_owned(),
+        (_, "") => String::new(),
+        (_, dummy) => format!(", pass({dummy})"),
+    }
+}
+
+fn binding(entry: &Node) -> String {
+    let (name, binding) = (entry.at(0).text(), entry.at(1));
+    if binding.at(3).text() == "GENERIC" {
+        let specifics = binding.at(7).items().iter().skip(1).step_by(2);
+        let specifics = Vec::from_iter(specifics.map(Node::text));
+        return format!("generic :: {name} => {}\n", specifics.join(", "));
+    }
+    let procedure = private_name(binding.at(7).text());
+    format!("procedure{} :: {name} => {procedure}\n", passing(binding))
+}
+
 impl Writer<'_, '_> {
     fn symbol(&mut self, number: &str, declared: &mut dyn FnMut(&str, &str) -> Option<String>) {
         let Symbol {
@@ -188,10 +216,12 @@ impl Writer<'_, '_> {
                     .iter()
                     .map(|it| self.component(it))
                     .collect();
+                let bindings = body.list(5).at(1).items().iter().map(binding);
+                let bindings: String = bindings.collect();
                 for (access, name) in all() {
                     _ = write!(
                         text,
-                        "type, {access}, {origin}{traits} :: {name}\n{components}end type\n"
+                        "type, {access}, {origin}{traits} :: {name}\n{components}contains\n{bindings}end type\n"
                     );
                 }
             }
@@ -223,8 +253,9 @@ impl Writer<'_, '_> {
                     .any(|dummy| dummy.has("ALLOCATABLE") && !dummy.has("IN"));
                 let mut traits = self.dummies(body.list(3));
                 traits.extend(reallocates.then_some(", reallocates"));
+                let head = procedure(body.list(2));
                 for (access, name) in all() {
-                    _ = writeln!(text, "procedure(), {access}, {origin}{traits} :: {name}");
+                    _ = writeln!(text, "{head}, {access}, {origin}{traits} :: {name}");
                 }
             }
             _ => {}
@@ -262,6 +293,10 @@ impl Writer<'_, '_> {
                 self.shaped_value(component.at(8))
                     .unwrap_or(private_name("unknown"))
             ),
+        };
+        let head = match component.at(6).has("PROC_POINTER") {
+            true => head + &passing(component.at(9)),
+            false => head,
         };
         format!("{head} :: {}{start}\n", component_name(component))
     }
@@ -309,7 +344,7 @@ impl Writer<'_, '_> {
     fn declaration(&self, ty: &Node, attributes: &Node, shape: &Node) -> String {
         let kind = ty.at(1).text();
         let mut text = match ty.at(0).text() {
-            _ if attributes.has("PROC_POINTER") => "procedure()".to_owned(),
+            _ if attributes.has("PROC_POINTER") => procedure(ty),
             name @ ("INTEGER" | "REAL" | "COMPLEX" | "LOGICAL") => format!("{name}({kind})"),
             "CHARACTER" if kind == "1" => {
                 let length = constant(ty.at(6).at(0));

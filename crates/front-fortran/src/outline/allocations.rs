@@ -26,15 +26,15 @@ pub struct Reallocation<'a> {
     pub statement: usize,
     pub scope: ScopeId<'a>,
     pub variables: Vec<Named<'a>>,
-    pub part: Part<'a>,
+    pub part: Part,
 }
 
-/// Where in its statement a reallocation may happen.
+/// Where in its statement something may happen.
 #[derive(Clone, Copy)]
-pub enum Part<'a> {
+pub enum Part {
     Action,
     /// Of `if`, `else if` or `do while`.
-    Condition(Piece<'a>),
+    Condition,
     /// Where no statement can be put straight after it.
     Elsewhere,
 }
@@ -67,6 +67,22 @@ impl<'a> Outline<'a> {
     pub fn own_statements(&self) -> impl Iterator<Item = (usize, ScopeId<'a>)> {
         (self.own_start..self.statements.len())
             .filter_map(|index| Some((index, self.statements[index].scope?)))
+    }
+
+    /// The same, and whether each is inside a `where` or `forall` construct.
+    pub fn own_statements_with_masks(&self) -> impl Iterator<Item = (usize, ScopeId<'a>, bool)> {
+        let mut masks = 0_usize;
+        self.own_statements().map(move |(index, scope)| {
+            let (mut text, form) = (self.statements[index].text, &self.statements[index].form);
+            if matches!(form, Form::Other { .. }) {
+                if text.any_keyword(&["end where", "end forall"]).is_some() {
+                    masks = masks.saturating_sub(1);
+                } else if text.any_keyword(&["where", "forall"]).is_some() {
+                    masks += usize::from(text.group().is_some() && text.is_empty());
+                }
+            }
+            (index, scope, masks > 0)
+        })
     }
 
     /// Both lists are in source order, as far as one statement's entries go.
@@ -215,8 +231,8 @@ impl<'a> Outline<'a> {
     /// The assignments and calls that may reallocate a variable in `declare`, or one of `spares`.
     fn reallocations(&self, spares: &HashSet<EntityKey<'a>>) -> Vec<Reallocation<'a>> {
         let may_be_mapped = |it: &Named<'a>| is_lasting(it) || spares.contains(&it.1.key());
-        let (mut found, mut masks) = (Vec::new(), 0_usize);
-        for (index, scope) in self.own_statements() {
+        let mut found = Vec::new();
+        for (index, scope, is_masked) in self.own_statements_with_masks() {
             let statement = &self.statements[index];
             let mut add = |part, text, mut variables: Vec<_>| {
                 let lent = self.lent_to_reallocate(text, scope, part);
@@ -231,15 +247,15 @@ impl<'a> Outline<'a> {
                 }
             };
             if let Some(condition) = self.separable_condition(index) {
-                add(Part::Condition(condition), condition, Vec::new());
+                add(Part::Condition, condition, Vec::new());
                 if !matches!(statement.form, Form::Guarded { .. }) {
                     continue;
                 }
             }
-            let (mut text, mut variables) = (statement.text, Vec::new());
+            let mut variables = Vec::new();
             let part = match statement.form.action() {
                 Form::Specification => continue,
-                Form::Assignment { target, .. } if masks == 0 => {
+                Form::Assignment { target, .. } if !is_masked => {
                     let target = self.whole_variable(scope, *target);
                     variables.extend(target.filter(|it| it.1.symbol.dimensions.is_some()));
                     variables.retain(|it| can_be_watched(it) && may_be_mapped(it));
@@ -250,14 +266,7 @@ impl<'a> Outline<'a> {
                 {
                     Part::Action
                 }
-                _ => {
-                    if text.any_keyword(&["end where", "end forall"]).is_some() {
-                        masks = masks.saturating_sub(1);
-                    } else if text.any_keyword(&["where", "forall"]).is_some() {
-                        masks += usize::from(text.group().is_some() && text.is_empty());
-                    }
-                    Part::Elsewhere
-                }
+                _ => Part::Elsewhere,
             };
             add(part, statement.action_text(), variables);
         }
@@ -265,7 +274,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The statement's condition, if the splice can work it out in a statement of its own.
-    fn separable_condition(&self, index: usize) -> Option<Piece<'a>> {
+    pub fn separable_condition(&self, index: usize) -> Option<Piece<'a>> {
         let statement = &self.statements[index];
         match &statement.form {
             // An arithmetic `if` tests a number.
@@ -308,7 +317,7 @@ impl<'a> Outline<'a> {
         &self,
         text: Piece<'a>,
         scope: ScopeId<'a>,
-        part: Part<'a>,
+        part: Part,
     ) -> impl Iterator<Item = Vec<Named<'a>>> {
         let code = text.code();
         text.name_ranges().filter_map(move |name| {

@@ -1,12 +1,62 @@
 //! Whether a procedure may change one of its variables, judged from its text alone.
 
-use super::Outline;
+use std::collections::BTreeSet;
+
 use super::scopes::{Definition, Entity, Meaning, ScopeId};
+use super::{Outline, Statement};
 use crate::build::is_intrinsic;
 use crate::syntax::piece::Piece;
 use crate::syntax::statement::{Control, Form};
 
+/// The bare names that the statement assigns, counts with, reads or passes.
+fn receivers<'a>(statement: &Statement<'a>) -> Vec<&'a str> {
+    let (text, code) = (statement.text, statement.text.code());
+    let (mut found, mut is_read) = (Vec::new(), false);
+    match *statement.form.action() {
+        Form::Specification | Form::Directive(_) | Form::Case(_) => return found,
+        Form::Assignment { target: name, .. }
+        | Form::Do {
+            control: Control::Counted { index: name, .. },
+            ..
+        } => found.push(name.code()),
+        Form::Other { keyword, .. } => is_read = keyword == "read",
+        _ => {}
+    }
+    let items = text.name_ranges().filter(|name| {
+        let (before, after) = (code[..name.start].trim_end(), code[name.end..].trim_start());
+        (before.ends_with(['(', ',', '=']) || is_read && before.ends_with(')'))
+            && (after.starts_with([',', ')']) || is_read && after.is_empty())
+    });
+    found.extend(items.map(|name| &code[name]));
+    found
+}
+
 impl<'a> Outline<'a> {
+    /// The undeclared variables in these statements that their procedure may give a value.
+    pub fn implicit_variables(
+        &self,
+        statements: &[Statement<'a>],
+        scope: ScopeId<'a>,
+    ) -> BTreeSet<&'a str> {
+        let unit = &self.scopes.all[self.scopes.unit(scope)];
+        // The name of a namelist looks like an argument.
+        let is_implicit = |name: &&'a str| {
+            matches!(self.scopes.look_up(scope, name), Meaning::Undeclared(it)
+                if self.scopes.type_spec(&it).is_some()
+                    && !self.scopes.chain(scope).any(|it| self.scopes.all[it].read_unseen.contains(name)))
+        };
+        let names = BTreeSet::from_iter(statements.iter().flat_map(|it| it.text.names()));
+        let names = BTreeSet::from_iter(names.into_iter().filter(is_implicit));
+        if names.is_empty() {
+            return names;
+        }
+        let own = &self.statements[unit.statements.start..unit.body_end];
+        own.iter()
+            .flat_map(receivers)
+            .filter(|it| names.contains(it))
+            .collect()
+    }
+
     /// Whether the pointer is aimed before any use, so that it needs nothing from an earlier call.
     pub fn aims_first(&self, pointer: &Entity<'a>) -> bool {
         let unit = &self.scopes.all[self.scopes.unit(pointer.scope)];

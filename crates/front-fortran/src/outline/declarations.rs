@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::definitions::generic_key;
 use super::libraries::Library;
 use super::scopes::{
-    Category, Definition, KindSpec, Meaning, Residence, Scope, ScopeId, ScopeKind, Scopes, Source,
-    Symbol, TypeSpec, Use,
+    Category, Definition, KindSpec, Meaning, Passed, Residence, Scope, ScopeId, ScopeKind, Scopes,
+    Source, Symbol, TypeSpec, Use,
 };
 use super::type_specs::{character_length, star_length, type_spec};
 use crate::syntax::piece::Piece;
@@ -172,7 +172,7 @@ pub fn specification<'a>(scopes: &mut Scopes<'a>, id: ScopeId<'a>, mut text: Pie
             let interface = text.group().filter(|name| !name.is_empty());
             let mut attributes = attributes(&mut text);
             attributes.push((keyword, None));
-            attributes.extend(interface.map(|_| ("reallocates", None)));
+            attributes.extend(interface.map(|_| ("model", interface)));
             declaration(scope, None, attributes, text);
         }
         "include" => include(scope, text),
@@ -318,9 +318,19 @@ fn apply<'a>(symbol: &mut Symbol<'a>, (attribute, argument): Attribute<'a>) {
         "reallocates" => symbol.may_reallocate = true,
         "dummies" => symbol.dummies = argument,
         "external" | "procedure" => symbol.unsupported = Some("procedure"),
+        "model" => (symbol.model, symbol.may_reallocate) = (argument.map(Piece::code), true),
+        "pass" | "nopass" => symbol.passed = passed((attribute, argument)),
         "optional" => symbol.is_optional = true,
         "pointer" => symbol.is_pointer = true,
         _ => {}
+    }
+}
+
+pub fn passed(attribute: Attribute<'_>) -> Option<Passed<'_>> {
+    match attribute {
+        ("nopass", _) => Some(Passed::Nothing),
+        ("pass", Some(dummy)) => Some(Passed::Named(dummy.code())),
+        _ => None,
     }
 }
 

@@ -285,7 +285,7 @@ impl<'a> Walk<'a> {
 fn bindings<'a>(scope: &mut Scope<'a>, mut text: Piece<'a>) {
     scope.has_finaliser |= text.keyword("final");
     let keyword = text.any_keyword(&["procedure", "generic"]);
-    text.group();
+    let deferred_interface = text.group();
     let attributes = declarations::attributes(&mut text);
     text.eat("::");
     if keyword == Some("generic") {
@@ -298,18 +298,14 @@ fn bindings<'a>(scope: &mut Scope<'a>, mut text: Piece<'a>) {
         }
         return;
     }
-    let passed = attributes.iter().find_map(|attribute| match attribute {
-        ("nopass", _) => Some(Passed::Nothing),
-        ("pass", Some(dummy)) => Some(Passed::Named(dummy.code())),
-        _ => None,
-    });
+    let passed = attributes.iter().copied().find_map(declarations::passed);
     for mut item in text.split(b',').into_iter().filter(|_| keyword.is_some()) {
         let Some(name) = item.name() else { continue };
         let binding = Definition::Binding {
             procedure: if item.eat("=>") {
                 item.code()
             } else {
-                name.code()
+                deferred_interface.unwrap_or(name).code()
             },
             passed: passed.unwrap_or(Passed::First),
             is_final: attributes

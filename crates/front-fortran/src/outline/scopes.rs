@@ -44,7 +44,7 @@ pub struct Scope<'a> {
     pub is_elemental: bool,
     pub is_pure: bool,
     pub is_interface: bool,
-    /// A type from a module file, which does not list its type-bound procedures here.
+    /// A type from a module file, whose type-bound procedures only its source describes in full.
     pub has_unlisted_bindings: bool,
     pub has_finaliser: bool,
     /// Its `data` statements, without the keyword.
@@ -182,6 +182,10 @@ pub struct Symbol<'a> {
     pub may_reallocate: bool,
     /// Such a procedure's dummies, if some are `contiguous`, as in `v(2)`, or deferred, as in `p(:)`.
     pub dummies: Option<Piece<'a>>,
+    /// The name in `procedure(name)`.
+    pub model: Option<&'a str>,
+    /// What the attributes of a procedure pointer component say.
+    pub passed: Option<Passed<'a>>,
     /// Other names may cover its storage, by `equivalence`.
     pub is_overlaid: bool,
     /// The target of a Cray pointer.

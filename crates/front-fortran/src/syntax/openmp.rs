@@ -17,6 +17,8 @@ pub struct OpenMp {
     /// Whether it starts, or ends, a team of threads.
     pub is_parallel: bool,
     pub sharing: Option<&'static str>,
+    /// How many of the statements after it an `atomic` covers.
+    pub atomic_statements: usize,
 }
 
 impl OpenMp {
@@ -73,5 +75,9 @@ fn classify((lines, words): (Range<usize>, String)) -> OpenMp {
         is_end: after_end.is_some(),
         is_parallel,
         sharing: sharing.or(distributes.then_some("distribute")),
+        atomic_statements: match after_end.is_none() && words.starts_with("atomic") {
+            true => 1 + usize::from(words.contains("capture")),
+            false => 0,
+        },
     }
 }

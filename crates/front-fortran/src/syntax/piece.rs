@@ -42,6 +42,11 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// Where a part of it lies in its code.
+    pub fn range_of(self, part: Self) -> Range<usize> {
+        part.start - self.start..part.end - self.start
+    }
+
     pub fn code(self) -> &'a str {
         &self.line.code[self.start..self.end]
     }
