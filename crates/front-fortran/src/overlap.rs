@@ -43,7 +43,7 @@ pub fn edits(
     let mut ends_outer_team = false;
     for directive in opening.into_iter().chain(&inside) {
         if directive.is_end {
-            open.pop_if(|last| closes(directive, last));
+            close(&mut open, directive);
             ends_outer_team |= teams == 0 && directive.is_parallel && directive.sharing.is_none();
             teams = teams.saturating_sub(directive.is_parallel.into());
         } else {
@@ -52,9 +52,7 @@ pub fn edits(
             open.push(directive);
         }
     }
-    let closing = after.iter().take_while(|directive| {
-        directive.is_end && (open.pop_if(|last| closes(directive, last))).is_some()
-    });
+    let closing = (after.iter()).take_while(|it| it.is_end && close(&mut open, it));
     let mut edits: Vec<_> = (opening.into_iter().chain(closing))
         .map(|directive| (directive.lines.clone(), ""))
         .collect();
@@ -72,6 +70,12 @@ pub fn edits(
     edits.into_iter().map(edit).collect()
 }
 
-fn closes(end: &OpenMp, start: &OpenMp) -> bool {
-    (end.is_parallel, end.sharing) == (start.is_parallel, start.sharing)
+/// Whether `end` closes an open directive. The loop constructs inside that one need no end of their own.
+fn close(open: &mut Vec<&OpenMp>, end: &OpenMp) -> bool {
+    let is_closed = |it: &OpenMp| (end.is_parallel, end.sharing) == (it.is_parallel, it.sharing);
+    let needs_end =
+        |it: &OpenMp| it.atomic_statements == 0 && it.sharing.is_none_or(|it| it == "workshare");
+    let last = open.iter().rposition(|it| is_closed(it) || needs_end(it));
+    let start = last.filter(|&it| is_closed(open[it]));
+    start.inspect(|&it| open.truncate(it)).is_some()
 }
