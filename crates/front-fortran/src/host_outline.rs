@@ -6,6 +6,7 @@ use std::ops::Range;
 use accc_directive::Kind;
 use accc_ir::outline::{Argument, Call, Jump, Loop, Parameter, Procedure, Step, Usage, Use};
 
+use crate::build::HOST_SUBROUTINES;
 use crate::build::is_intrinsic;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Definition, Meaning, ScopeId, ScopeKind};
@@ -18,8 +19,6 @@ const DEEPEST: usize = 100;
 /// Intrinsics that do not read their arguments' values.
 const INQUIRIES: &str = "allocated associated bit_size digits epsilon huge is_contiguous kind lbound \
     len present rank shape size sizeof storage_size tiny ubound";
-const SUBROUTINES: &str = "cpu_time date_and_time flush get_command_argument get_environment_variable \
-    getarg random_number random_seed system_clock";
 /// The dummy arguments of the API's routines for data and queues, in the order that they all keep.
 const API_KEYWORDS: &str = "a dest data_dev src len bytes to from wait_arg async_arg dev_num";
 
@@ -309,7 +308,7 @@ impl<'a> Outliner<'_, 'a> {
     fn other(&mut self, keyword: &str, mut text: Piece<'a>) {
         match keyword {
             "call" => match designator(&mut text) {
-                Some(callee) if lists(SUBROUTINES, &callee.path) => {
+                Some(callee) if lists(HOST_SUBROUTINES, &callee.path) => {
                     callee
                         .groups
                         .iter()

@@ -114,9 +114,9 @@ pub struct Survey {
     /// Its modules, for the files that use them.
     pub exports: Vec<Export>,
     /// Whether it attaches pointers, allocates variables that a module's `declare` keeps on the
-    /// device, or has arrays that gfortran would copy for a call. Then it needs translating even with
-    /// no directive.
-    pub moves_data: bool,
+    /// device, has arrays that gfortran would copy for a call, or defines a routine that a module
+    /// declares. Then it needs translating even with no directive.
+    pub needs_translation: bool,
 }
 
 pub fn survey(map: &SourceMap, setting: Setting) -> Survey {
@@ -130,13 +130,14 @@ pub fn survey(map: &SourceMap, setting: Setting) -> Survey {
             let (allocations, reallocations) = outline.allocations();
             Survey {
                 exports: imports.exports(outline),
-                moves_data: !(allocations.is_empty()
+                needs_translation: !(allocations.is_empty()
                     && reallocations.is_empty()
-                    && outline.packing_sites().is_empty()),
+                    && outline.packing_sites().is_empty())
+                    || outline.has_separate_routine(),
             }
         });
     }
-    survey.moves_data |= attachments::has_attachments(&lines);
+    survey.needs_translation |= attachments::has_attachments(&lines);
     survey
 }
 

@@ -70,13 +70,16 @@ pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> 
             ));
         }
         let verdict = job.compile_on_host(object, shows_directives)?;
-        if verdict.status.success() || source.language != Language::Fortran {
+        if source.language != Language::Fortran
+            || verdict.status.success() && !job.may_have_summaries()
+        {
             return tools::relay(&verdict);
         }
         let mut map = job.map(job.expand_fortran(job.preprocess(original)?)?.text);
-        return job.pass(&mut map, verdict, |job| {
+        job.pass(&mut map, verdict, |job| {
             job.compile_on_host(object, shows_directives)
-        });
+        })?;
+        return job.remove_summaries(&job.survey(&map).exports);
     }
 
     let implies_routines = session.options.implies_routines;
@@ -200,7 +203,7 @@ fn compile_text(
             };
             job.pass(&mut map, verdict, compile)?;
             if is_deferred {
-                return Ok(());
+                return job.remove_summaries(&exports);
             }
         }
     }
@@ -274,7 +277,7 @@ impl<'a> Job<'a> {
             Language::Fortran => self.survey(map),
             _ => Survey::default(),
         };
-        if survey.moves_data {
+        if survey.needs_translation {
             Need::Translation
         } else if language.may_use_api(map.text()) && self.session.options.mode >= Mode::Compile {
             Need::Targets

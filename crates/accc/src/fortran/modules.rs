@@ -70,14 +70,41 @@ impl Job<'_> {
         self.with_setting(|setting| accc_front_fortran::survey(map, setting))
     }
 
+    /// Where gfortran writes module files.
+    fn output_folder(&self) -> &Path {
+        let own = self.session.review.as_ref().map(|review| &*review.modules);
+        own.or(self.session.folders(&["-J"]).next())
+            .unwrap_or(Path::new("."))
+    }
+
+    pub fn may_have_summaries(&self) -> bool {
+        let mut entries = fs::read_dir(self.output_folder())
+            .into_iter()
+            .flatten()
+            .flatten();
+        entries.any(|it| it.path().extension().is_some_and(|it| it == SUMMARY_ENDING))
+    }
+
+    /// For modules whose new object has no stamps. gfortran keeps a module file that is unchanged,
+    /// so an earlier summary would still seem to belong to it.
+    pub fn remove_summaries(&self, exports: &[Export]) -> Result<()> {
+        for export in exports
+            .iter()
+            .filter(|_| self.session.options.mode >= Mode::Compile)
+        {
+            let path =
+                module_file(self.output_folder(), &export.name).with_extension(SUMMARY_ENDING);
+            if path.is_file() {
+                fs::remove_file(&path).cannot("remove", &path)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Runs once gfortran has written the module files.
     pub fn write_summaries(&self, exports: &[Export]) -> Result<()> {
-        let own = self.session.review.as_ref().map(|review| &*review.modules);
-        let folder = own
-            .or(self.session.folders(&["-J"]).next())
-            .unwrap_or(Path::new("."));
         for export in exports {
-            let path = module_file(folder, &export.name);
+            let path = module_file(self.output_folder(), &export.name);
             if let Some(summary) = fs::read(&path).ok().and_then(|file| export.summary(&file)) {
                 let path = path.with_extension(SUMMARY_ENDING);
                 files::write_whole(&path, &summary).cannot("write", &path)?;

@@ -10,6 +10,7 @@ use super::arrays::Axis;
 use super::callees::Procedure;
 use super::characters::LETTER;
 use super::designators::{Link, links};
+use super::intrinsics::is_intrinsic_subroutine;
 use super::objects::{Object, null};
 use super::routines::{Dummy, call};
 use super::values::{Scalar, Value, wide_constant, wrong_type};
@@ -88,6 +89,7 @@ impl<'a> Builder<'a, '_> {
             return Err(unsupported(span, "a call in a clause or a declaration"));
         }
         let Procedure::External {
+            scope,
             name,
             interface,
             level,
@@ -96,15 +98,20 @@ impl<'a> Builder<'a, '_> {
         else {
             return Ok(());
         };
-        if interface
-            .is_some_and(|interface| self.outline.scopes.all[interface].has_unknown_symbol())
-        {
+        if interface.is_some_and(|interface| self.outline.scopes.has_unknown_symbol(interface)) {
             return Err(unsupported(
                 span,
                 format!(
-                    "a call of `{name}`, which is in another file's submodule or has a `bind(c)` name that is no literal,"
+                    "a call of `{name}`, which a submodule declares and another file defines, or which has a `bind(c)` name that is no literal,"
                 ),
             ));
+        }
+        let symbol = self.outline.scopes.own(scope, name).map(|it| it.symbol);
+        let is_external = symbol.is_some_and(|it| it.unsupported.is_some());
+        if level.is_none() && !is_external && is_intrinsic_subroutine(name) {
+            let message = format!("the intrinsic `{name}` is not available on the device");
+            return Err(Diagnostic::error("unsupported", span, message)
+                .with_note("call it on the host, before or after the construct"));
         }
         level.map(drop).ok_or_else(|| {
             let message = format!("a call of `{name}` from device code needs its source or a `routine` directive");

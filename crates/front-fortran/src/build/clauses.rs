@@ -1,6 +1,6 @@
 //! Reads the arguments of clauses as Fortran.
 
-use accc_directive::{Language, Number, Reduced, Result, Text, unsupported};
+use accc_directive::{Kind as DirectiveKind, Language, Number, Reduced, Result, Text, unsupported};
 use accc_ir::BinaryOp::{Add, Max, Multiply, Subtract};
 use accc_ir::{DataAction, DataItem, Dimension, Expr, Extent, Private, Range, Section, Span, Type};
 
@@ -13,7 +13,7 @@ use super::privates::reach_of;
 use super::values::{Value, binary, wide, wide_constant, wrong_type};
 use super::variables::element_count;
 use super::{Builder, Reader};
-use crate::outline::scopes::{Category, Entity, Meaning};
+use crate::outline::scopes::{Category, Meaning};
 use crate::splice::Word;
 use crate::syntax::expression::{self, Argument, Kind};
 use crate::syntax::piece::Piece;
@@ -22,13 +22,21 @@ use crate::words::{Delivery, Guard, Query};
 pub struct Clauses<'b, 'a, 'r> {
     builder: &'b mut Builder<'a, 'r>,
     directive: Piece<'a>,
+    /// `enter data` and `exit data`, whose items outlive them.
+    is_unstructured: bool,
 }
 
 impl<'a, 'r> Builder<'a, 'r> {
     /// For the directive at `index`.
     pub(super) fn clauses(&mut self, index: usize) -> Clauses<'_, 'a, 'r> {
+        let statement = &self.outline.statements[index];
+        let kind = statement.directive().map(|it| it.kind);
         Clauses {
-            directive: self.outline.statements[index].text,
+            directive: statement.text,
+            is_unstructured: matches!(
+                kind,
+                Some(DirectiveKind::EnterData | DirectiveKind::ExitData)
+            ),
             builder: self,
         }
     }
@@ -277,34 +285,9 @@ impl<'a> Language for Clauses<'_, 'a, '_> {
         let Some(name) = self.piece(text).code().strip_prefix('/') else {
             return Ok(None);
         };
-        let (name, span, builder) = (name.trim_matches(['/', ' ']), text.span, &mut *self.builder);
-        let scopes = &builder.outline.scopes;
-        let block = scopes
-            .chain(builder.scope)
-            .find_map(|scope| Some((scope, scopes.all[scope].commons.get(name)?)));
-        let (scope, members) = block.ok_or_else(|| {
-            wrong_type(span, format!("no common block `/{name}/` is declared here"))
-        })?;
-        let item = |entity: Entity<'a>| {
-            let naming = builder.root_naming(entity.name, entity, span)?;
-            let object = builder.host_object(naming, span)?;
-            builder.data_item(
-                Reached {
-                    object,
-                    holder: None,
-                },
-                None,
-                entity.name,
-                action,
-                span,
-            )
-        };
-        members
-            .iter()
-            .filter_map(|member| scopes.own(scope, member))
-            .map(item)
-            .collect::<Result<_>>()
-            .map(Some)
+        let name = name.trim_matches(['/', ' ']);
+        let items = (self.builder).common_items(name, action, self.is_unstructured, text.span);
+        items.map(Some)
     }
 
     /// A section stands for its whole array, which costs memory and changes no result.

@@ -1,17 +1,144 @@
-//! Common blocks in routines.
+//! Common blocks in clauses and routines.
 //!
 //! A routine's member stands for the one in the same place of the block as the calling procedure
 //! declares it, so that the compute construct knows the memory by one variable.
 
 use accc_directive::{Result, unsupported};
-use accc_ir::{Span, VarId};
+use accc_ir::BinaryOp::{Add, Max, Multiply, Subtract};
+use accc_ir::{DataAction, DataItem, Expr, Extent, Range, Section, Span, Type, VarId};
 
 use super::Builder;
-use super::values::Scalar;
+use super::designators::Reached;
+use super::objects::null;
+use super::values::{Scalar, binary, wide, wide_constant, wrong_type};
 use super::variables::element_count;
 use crate::outline::scopes::{Entity, ScopeId};
 
+/// The address just past a whole variable's section.
+fn end_of(section: &Section, span: Span) -> Expr {
+    let bytes = match section.ranges.first() {
+        Some(it) => binary(
+            Multiply,
+            wide(it.count.clone()),
+            wide(it.stride_bytes.clone()),
+        ),
+        None => Expr::int(section.element_bytes, Type::I64, span),
+    };
+    binary(Add, section.base.clone().convert(&Type::I64), bytes)
+}
+
 impl<'a> Builder<'a, '_> {
+    /// The items for `/block/` in a data clause. Storage comes and goes in one piece, since other
+    /// procedures may divide it differently.
+    pub(super) fn common_items(
+        &mut self,
+        block: &str,
+        action: DataAction,
+        is_unstructured: bool,
+        span: Span,
+    ) -> Result<Vec<DataItem>> {
+        use DataAction::{Copy, CopyIn, CopyOut, Create, Delete};
+        let scopes = &self.outline.scopes;
+        let mut declarations = scopes
+            .chain(self.scope)
+            .map(|it| (it, scopes.all[it].commons.get(block)));
+        let Some((scope, Some(names))) = declarations.find(|it| it.1.is_some()) else {
+            return Err(wrong_type(
+                span,
+                format!("no common block `/{block}/` is declared here"),
+            ));
+        };
+        let members = Vec::from_iter(names.iter().filter_map(|name| scopes.own(scope, name)));
+        let items = members.iter().map(|&it| self.whole_item(it, action, span));
+        let mut items = items.collect::<Result<Vec<_>>>()?;
+        // A pointer's item is its target, which lies outside the block, and a module's `declare` has
+        // mapped each member already.
+        let is_storage = matches!(action, Copy | CopyIn | CopyOut | Create | Delete)
+            && members
+                .iter()
+                .all(|it| !it.symbol.is_pointer && it.symbol.lasting_action().is_none());
+        let overlays = self.overlays(scope, names);
+        let (Some(first), Some(last), true) = (
+            items.first(),
+            items.last(),
+            is_storage && items.len() + overlays.len() > 1,
+        ) else {
+            return Ok(items);
+        };
+        let mut end = end_of(&last.section, span);
+        for &overlay in &overlays {
+            if let Ok(item) = self.whole_item(overlay, action, span) {
+                end = binary(Max, end, end_of(&item.section, span));
+            }
+        }
+        let base = first.section.base.clone();
+        let bytes = Range {
+            start: wide_constant(0, span),
+            count: binary(Subtract, end, base.clone().convert(&Type::I64)),
+            stride_bytes: wide_constant(1, span),
+            holds_pointers: false,
+            lower: None,
+        };
+        let whole = DataItem {
+            // In a construct the members' own items move the data, and may be present apart.
+            action: if is_unstructured || !overlays.is_empty() {
+                action
+            } else {
+                Create
+            },
+            text: format!("/{block}/"),
+            is_direct: false,
+            section: Section {
+                base,
+                element_bytes: 1,
+                ranges: vec![bytes],
+                extent: if is_unstructured {
+                    Extent::Exact
+                } else {
+                    Extent::UpperBound
+                },
+            },
+            ..first.clone()
+        };
+        // Each item would move the count, and `exit data` may see other members than `enter data`.
+        // With no address they move nothing, but still tell the warnings what the block holds.
+        for member in items.iter_mut().filter(|_| is_unstructured) {
+            member.section.base = null(member.section.base.ty.clone(), span);
+        }
+        items.insert(0, whole);
+        Ok(items)
+    }
+
+    fn whole_item(
+        &mut self,
+        entity: Entity<'a>,
+        action: DataAction,
+        span: Span,
+    ) -> Result<DataItem> {
+        let naming = self.root_naming(entity.name, entity, span)?;
+        let reached = Reached {
+            object: self.host_object(naming, span)?,
+            holder: None,
+        };
+        self.data_item(reached, None, entity.name, action, span)
+    }
+
+    /// The variables that `equivalence` lays over these, and which may lengthen their block.
+    fn overlays(&self, scope: ScopeId<'a>, members: &[&'a str]) -> Vec<Entity<'a>> {
+        let (scopes, mut names) = (&self.outline.scopes, members.to_vec());
+        let sets = &scopes.all[scope].equivalences;
+        while let Some(name) = (sets.iter())
+            .filter(|set| set.iter().any(|it| names.contains(it)))
+            .find_map(|set| set.iter().find(|it| !names.contains(it)))
+        {
+            names.push(name);
+        }
+        names[members.len()..]
+            .iter()
+            .filter_map(|name| scopes.own(scope, name))
+            .collect()
+    }
+
     /// The block that holds the entity, and its position there.
     pub(super) fn common_place(&self, entity: &Entity<'a>) -> Option<(&'a str, usize)> {
         let mut blocks = self.outline.scopes.all[entity.scope].commons.iter();

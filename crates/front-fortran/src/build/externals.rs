@@ -1,4 +1,4 @@
-//! External routines, which files share through the linker.
+//! External routines and those of submodules, which files share through the linker.
 //!
 //! One whose arguments are plain addresses and values has gfortran's name, so C may stand on either
 //! side. Any other has a name of its own, and takes bounds and lengths as further arguments.
@@ -16,8 +16,14 @@ use crate::outline::scopes::{ScopeId, ScopeKind};
 
 impl<'a> Builder<'a, '_> {
     fn linker_name(&self, name: &str, interface: Option<ScopeId<'a>>, is_plain: bool) -> String {
-        let label = interface.and_then(|it| self.outline.scopes.all[it].binding_label.clone());
-        label.unwrap_or_else(|| format!("{name}_{}", if is_plain { "" } else { "accc_described" }))
+        let scopes = &self.outline.scopes;
+        let label = interface.and_then(|it| scopes.all[it].binding_label.clone());
+        let ending = if is_plain { "" } else { "accc_described" };
+        match interface.and_then(|it| scopes.separate_interface(it)) {
+            Some((module, _)) if is_plain => format!("__{module}_MOD_{name}"),
+            Some((module, _)) => format!("__{module}_MOD_{name}_{ending}"),
+            None => label.unwrap_or_else(|| format!("{name}_{ending}")),
+        }
     }
 
     /// Whether gfortran's code could be called as device code calls the procedure.
@@ -100,7 +106,10 @@ impl<'a> Builder<'a, '_> {
             let span = outline.statements[scope.statements.start].text.span();
             let is_called = self.routines.built.contains_key(&procedure);
             match self.routine(procedure, span) {
-                Ok(function) if scope.parent.is_none() => {
+                Ok(function)
+                    if scope.parent.is_none()
+                        || outline.scopes.separate_interface(procedure).is_some() =>
+                {
                     if let (Err(fault), false) = (self.export(procedure, function, span), is_called)
                     {
                         let message = format!(
@@ -108,8 +117,9 @@ impl<'a> Builder<'a, '_> {
                             scope.name, fault.message
                         );
                         self.report.push(
-                            Diagnostic::warning("routine-not-exported", span, message)
-                                .with_note("a module procedure has no such limit"),
+                            Diagnostic::warning("routine-not-exported", span, message).with_note(
+                                "a procedure whose body is in its module has no such limit",
+                            ),
                         );
                     }
                 }
@@ -160,7 +170,7 @@ impl<'a> Builder<'a, '_> {
 
     /// Adds a function that takes the arguments as other files pass them, and calls `inner`.
     fn export(&mut self, procedure: ScopeId<'a>, inner: FunctionId, span: Span) -> Result<()> {
-        if self.outline.scopes.all[procedure].has_unknown_symbol() {
+        if self.outline.scopes.has_unknown_symbol(procedure) {
             return Err(unsupported(span, "a `bind(c)` name that is no literal"));
         }
         let is_plain = self.has_plain_arguments(procedure, span)?;

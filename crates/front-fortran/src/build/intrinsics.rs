@@ -480,3 +480,15 @@ fn remainder(dividend: Expr, divisor: Expr) -> Result<Expr> {
         real => call("fmod", vec![dividend, divisor], real),
     }
 }
+
+/// Those that only the host has.
+pub fn is_intrinsic_subroutine(name: &str) -> bool {
+    const OTHERS: &str = "execute_command_line get_command move_alloc random_init";
+    [HOST_SUBROUTINES, OTHERS]
+        .iter()
+        .any(|list| list.split(' ').any(|it| it == name))
+}
+
+/// The intrinsic subroutines whose only effect on the program's data is on their arguments' values.
+pub const HOST_SUBROUTINES: &str = "cpu_time date_and_time flush get_command_argument get_environment_variable \
+    getarg random_number random_seed system_clock";

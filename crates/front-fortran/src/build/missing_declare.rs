@@ -38,9 +38,13 @@ impl Builder<'_, '_> {
                         "the routine `{}` uses the module variable `{name}`, which is in no `declare`",
                         scope.name
                     );
+                    let effect = match outline.scopes.is_public(naming.first.scope, naming.first.name) {
+                        true => "accc passes it from each region that calls the routine; other compilers refuse".to_owned(),
+                        false => format!("it is private, so only regions in `{module}` can call the routine; other compilers refuse"),
+                    };
                     self.report.push(
                         Diagnostic::warning("missing-declare", mention.span(), message)
-                            .with_note("accc passes it from each region that calls the routine; other compilers refuse")
+                            .with_note(effect)
                             .with_note(format!("put `!$acc declare create({own_name})` in `{module}`, and `update device` it when it changes")),
                     );
                 }

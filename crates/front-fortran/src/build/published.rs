@@ -202,9 +202,12 @@ impl<'a> Builder<'a, '_> {
         let Some(last) = last.map(|scope| &self.outline.scopes.all[scope]) else {
             return;
         };
+        let unit = last
+            .parent
+            .map_or(last, |submodule| &self.outline.scopes.all[submodule]);
         let span = self.outline.statements[last.statements.start].text.span();
         for (number, Publisher { declarations, keys }) in publishers.into_values().enumerate() {
-            let name = format!("accc_publish_{:016x}", hash((last.name, number)));
+            let name = format!("accc_publish_{:016x}", hash((unit.name, last.name, number)));
             let mut text = vec![format!("subroutine {name}() bind(c)")];
             text.extend(declarations.into_iter().flatten());
             let mut added: Vec<_> = text
@@ -224,7 +227,7 @@ impl<'a> Builder<'a, '_> {
             added.extend(self.add_transition(&lasting, false, None, lifetimes));
             let rest = [self.listing(&keys, &names), lines(["end subroutine"])].concat();
             added.extend(rest.into_iter().map(Insertion::Statement));
-            let calls = lifetimes.calls.entry((last.statements.end, Moment::After));
+            let calls = lifetimes.calls.entry((unit.statements.end, Moment::After));
             calls.or_default().extend(added);
             self.module.publishers.push(name);
         }

@@ -88,6 +88,7 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
             && !prefixes.contains(&"impure"),
         is_elemental: prefixes.contains(&"elemental"),
         has_other_symbol: prefixes.contains(&"module"),
+        is_separate: prefixes.contains(&"module"),
         ..Scope::default()
     };
     for mut dummy in text.group().iter().flat_map(|list| list.split(b',')) {
@@ -103,6 +104,7 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
         }
         if suffix.code() == "bind" {
             (scope.has_other_symbol, scope.binding_label) = (true, binding_label(name, argument));
+            scope.is_separate = false;
         }
     }
     scope.result = result.map(Piece::code);
@@ -463,11 +465,14 @@ fn equivalence<'a>(scope: &mut Scope<'a>, sets: Piece<'a>) {
         .split(b',')
         .into_iter()
         .filter_map(|mut set| set.group());
-    for name in sets
-        .flat_map(|set| set.split(b','))
-        .filter_map(|mut member| member.name())
-    {
-        apply(scope.declare(name), ("equivalence", None));
+    for set in sets {
+        let names = Vec::from_iter(set.split(b',').into_iter().filter_map(|mut it| it.name()));
+        for &name in &names {
+            apply(scope.declare(name), ("equivalence", None));
+        }
+        scope
+            .equivalences
+            .push(names.into_iter().map(Piece::code).collect());
     }
 }
 

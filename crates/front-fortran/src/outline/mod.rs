@@ -105,6 +105,16 @@ impl<'a> Outline<'a> {
         walk.outline
     }
 
+    /// Whether the file holds the body of a `routine` that a module declares.
+    pub fn has_separate_routine(&self) -> bool {
+        self.scopes.all.iter().any(|(id, scope)| {
+            self.is_own(id)
+                && !scope.is_interface
+                && self.scopes.separate_interface(id).is_some()
+                && self.scopes.routine_level(id).is_some()
+        })
+    }
+
     pub fn is_own(&self, scope: ScopeId<'a>) -> bool {
         self.scopes.all[scope].statements.start >= self.own_start
     }

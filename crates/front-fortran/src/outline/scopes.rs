@@ -51,6 +51,8 @@ pub struct Scope<'a> {
     pub data: Vec<Piece<'a>>,
     /// A procedure with `bind(c)`, or whose body may stand in a submodule.
     pub has_other_symbol: bool,
+    /// It has the prefix `module`, and no `bind`.
+    pub is_separate: bool,
     /// The linker's name by `bind(c)`, unless that takes an expression to work out.
     pub binding_label: Option<String>,
     pub routine: Option<RoutineLevel>,
@@ -61,6 +63,8 @@ pub struct Scope<'a> {
     /// The specific procedures of each generic name, `operator(+)` and `assignment(=)`.
     pub generics: HashMap<String, Vec<&'a str>>,
     pub commons: HashMap<&'a str, Vec<&'a str>>,
+    /// The names in each of its `equivalence` sets.
+    pub equivalences: Vec<Vec<&'a str>>,
     pub last_enumerator: Option<(Option<Piece<'a>>, u32)>,
     pub uses: Vec<Use<'a>>,
     /// Why it may declare names that accc cannot see.
@@ -77,12 +81,6 @@ pub struct Scope<'a> {
     pub read_unseen: HashSet<&'a str>,
     /// Control may flow in ways that its statements do not show.
     pub has_unknown_flow: bool,
-}
-
-impl Scope<'_> {
-    pub fn has_unknown_symbol(&self) -> bool {
-        self.has_other_symbol && self.binding_label.is_none()
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -420,6 +418,26 @@ impl<'a> Scopes<'a> {
         scope
             .routine
             .or_else(|| self.named_level(procedure, scope.name))
+            .or_else(|| self.all[self.separate_interface(procedure)?.1].routine)
+    }
+
+    /// For a procedure that a module declares and a submodule defines: that module, and the interface.
+    pub fn separate_interface(&self, procedure: ScopeId<'a>) -> Option<(&'a str, ScopeId<'a>)> {
+        let scope = Some(&self.all[procedure]).filter(|it| it.is_separate)?;
+        let module = self.chain(procedure).last()?;
+        match self.own(module, scope.name)?.symbol.definition? {
+            Definition::Interface(interface) if self.all[interface].is_separate => {
+                Some((self.all[module].name, interface))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn has_unknown_symbol(&self, procedure: ScopeId<'a>) -> bool {
+        let scope = &self.all[procedure];
+        scope.has_other_symbol
+            && scope.binding_label.is_none()
+            && self.separate_interface(procedure).is_none()
     }
 
     /// The body that a submodule gives to an interface of `module`.

@@ -6,6 +6,8 @@ super::tests![
     a_changed_routine_stops_the_link_until_its_callers_are_rebuilt,
     a_changed_constant_reaches_callers_through_another_module,
     a_module_that_gfortran_built_gives_data_but_no_routines,
+    a_build_without_acc_removes_the_summary,
+    a_private_variable_is_not_said_to_be_passed,
     other_default_kinds_keep_a_summary_from_being_used,
     openmp_target_data_links_under_acc_alone,
     a_module_may_pass_on_its_internal_procedure,
@@ -69,6 +71,34 @@ fn a_module_that_gfortran_built_gives_data_but_no_routines(folder: &Sandbox) -> 
         .run("accfc -acc=emulate data.f90 physics.o")?
         .succeeds()?;
     folder.run("./a.out")?.succeeds()?.prints("got 3").map(drop)
+}
+
+fn a_build_without_acc_removes_the_summary(folder: &Sandbox) -> Outcome {
+    compile(folder, "physics", &physics("", "1", 0))?;
+    folder
+        .run("accfc -c -J modules physics.f90")?
+        .succeeds_quietly()?;
+    folder.write("main.f90", MAIN)?;
+    let refused = folder
+        .run("accfc -acc=multicore -c -I modules main.f90")?
+        .refuses()?;
+    refused
+        .says("compile `physics` with accc, with -acc")
+        .map(drop)
+}
+
+fn a_private_variable_is_not_said_to_be_passed(folder: &Sandbox) -> Outcome {
+    let text = physics("", "scale", 0).replace("integer, public", "integer");
+    folder.write(
+        "physics.f90",
+        text.replace("answer()\n", "answer()\n!$acc routine seq\n"),
+    )?;
+    let built = folder
+        .run("accfc -acc=multicore -c physics.f90")?
+        .succeeds()?;
+    built
+        .says("only regions in `physics` can call the routine")
+        .map(drop)
 }
 
 fn other_default_kinds_keep_a_summary_from_being_used(folder: &Sandbox) -> Outcome {
