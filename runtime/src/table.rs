@@ -95,6 +95,23 @@ pub struct Attachment {
     /// A host address in the mapping that it leads to, and that mapping's offset.
     pub target: usize,
     pub offset: usize,
+    /// For a vector, what the two pointers after it hold on the device.
+    pub ends: Option<[usize; 2]>,
+}
+
+impl Attachment {
+    /// What the host's pointer held.
+    pub fn host_value(&self) -> usize {
+        self.value.wrapping_sub(self.offset)
+    }
+
+    /// The host address of each pointer that it covers, from `pointer` on, and the device's value.
+    pub fn words(self, pointer: usize) -> impl Iterator<Item = (usize, usize)> {
+        let values = [self.value]
+            .into_iter()
+            .chain(self.ends.into_iter().flatten());
+        (pointer..).step_by(POINTER_BYTES).zip(values)
+    }
 }
 
 #[derive(Default)]
@@ -117,6 +134,8 @@ pub struct Table {
     /// How many of the managed heap's changes it has taken in.
     pub managed_changes: u64,
 }
+
+const VECTOR_BYTES: usize = 3 * POINTER_BYTES;
 
 /// Bounds `Table::complete` for a program that asks for ever new shapes.
 const MOST_FINGERPRINTS: usize = 4096;
@@ -269,21 +288,22 @@ impl Table {
         }
         let (current, count) = self.attachments.entry(pointer).or_insert((attachment, 0));
         let is_moved = current.value != attachment.value;
-        *current = attachment;
+        let ends = attachment.ends.or(current.ends.filter(|_| !is_moved));
+        let is_resized = current.ends != ends;
+        *current = Attachment { ends, ..attachment };
         *count = if is_moved { 1 } else { *count + 1 };
         if is_moved {
             self.complete.clear();
         }
-        let is_new = is_moved || *count == 1;
+        let is_new = is_moved || is_resized || *count == 1;
         self.version += u64::from(is_new);
         is_new
     }
 
-    /// Counts one attachment less, or none at all, and says whether that was the last.
-    pub fn detach(&mut self, pointer: usize, finalize: bool) -> bool {
-        let Some((_, count)) = self.attachments.get_mut(&pointer) else {
-            return false;
-        };
+    /// Counts one attachment less, or none at all, and gives it if that was the last.
+    pub fn detach(&mut self, pointer: usize, finalize: bool) -> Option<Attachment> {
+        let (attachment, count) = self.attachments.get_mut(&pointer)?;
+        let attachment = *attachment;
         *count -= 1;
         let is_last = finalize || *count == 0;
         if is_last {
@@ -291,24 +311,30 @@ impl Table {
             self.attachments.remove(&pointer);
             self.complete.clear();
         }
-        is_last
+        is_last.then_some(attachment)
     }
 
-    /// What an attached pointer holds on the device, and the mapping that it leads to, if that
-    /// still exists.
-    pub fn follow(&self, pointer: usize) -> Option<(usize, &Mapping)> {
+    /// The attached vectors in the span, by their host addresses.
+    pub fn vectors_mut(&mut self, span: Span) -> impl Iterator<Item = (usize, &mut Attachment)> {
+        let attachments = self.attachments.range_mut(span);
+        attachments.filter_map(|(&pointer, (it, _))| it.ends.is_some().then_some((pointer, it)))
+    }
+
+    /// A pointer's attachment, and the mapping that it leads to, if that still exists.
+    pub fn follow(&self, pointer: usize) -> Option<(&Attachment, &Mapping)> {
         let (attachment, _) = self.attachments.get(&pointer)?;
         let mapping = self.holding(attachment.target)?;
-        (mapping.offset == attachment.offset).then_some((attachment.value, mapping))
+        (mapping.offset == attachment.offset).then_some((attachment, mapping))
     }
 
     /// The device address of each attached pointer, its value, and the mapping that it leads to.
     pub fn attached_on_device(&self) -> impl Iterator<Item = (usize, (usize, Span))> {
-        self.attachments.keys().filter_map(|&pointer| {
-            let (value, target) = self.follow(pointer)?;
-            let address = self.holding(pointer)?.device(pointer);
-            Some((address, (value, target.device_span())))
-        })
+        let attached = self.attachments.keys().filter_map(|&pointer| {
+            let (attachment, target) = self.follow(pointer)?;
+            let words = attachment.words(self.holding(pointer)?.device(pointer));
+            Some(words.map(|(address, value)| (address, (value, target.device_span()))))
+        });
+        attached.flatten()
     }
 
     /// Visits what is left of `span` without the attached pointers, which no copy may touch.
@@ -318,12 +344,12 @@ impl Table {
             return;
         }
         let mut start = span.start;
-        let near = span.start.saturating_sub(POINTER_BYTES - 1)..span.end;
-        for (&pointer, _) in self.attachments.range(near) {
+        let near = span.start.saturating_sub(VECTOR_BYTES - 1)..span.end;
+        for (&pointer, (attachment, _)) in self.attachments.range(near) {
             if start < pointer {
                 visit(start..pointer);
             }
-            start = pointer + POINTER_BYTES;
+            start = start.max(pointer + attachment.ends.map_or(POINTER_BYTES, |_| VECTOR_BYTES));
         }
         if start < span.end {
             visit(start..span.end);
@@ -405,17 +431,18 @@ mod tests {
             value: 2500,
             target: 500,
             offset: 2000,
+            ends: None,
         };
         assert!(table.attach(108, attachment));
         assert!(!table.attach(108, attachment));
         let mut rest = Vec::new();
         table.for_each_unattached(100..140, |span| rest.push(span));
         assert_eq!(rest, [100..108, 116..140]);
-        assert!(!table.detach(108, false));
-        assert_eq!(table.follow(108).unwrap().0, 2500);
+        assert!(table.detach(108, false).is_none());
+        assert_eq!(table.follow(108).unwrap().0.value, 2500);
         table.remove(&(500..501), |_| true);
         assert!(table.follow(108).is_none());
-        assert!(table.detach(108, false));
-        assert!(!table.detach(108, false));
+        assert!(table.detach(108, false).is_some());
+        assert!(table.detach(108, false).is_none());
     }
 }

@@ -77,6 +77,8 @@ c_constants! {
     FLAG_CAPTURE: u32 = 0x8_0000;
     /// `enter data` counts only what it creates.
     FLAG_ONLY_IF_ABSENT: u32 = 64;
+    /// `pointer` starts a C++ vector. The two after it mark ends of the same array, and attach with it.
+    FLAG_VECTOR: u32 = 128;
     /// In `declare`: the directory lists where the variable points.
     FLAG_IS_POINTER: u32 = 0x8000;
     /// The program wrote the counts as lengths, so a negative one is an error.

@@ -1,6 +1,8 @@
 //! Turns members that stay the same throughout a region, such as `s->a`, into plain variables.
 
-use accc_ir::{Compute, Expr, ExprKind, Module, Origin, StmtKind, Type, VarId, Variable, visit};
+use accc_ir::{
+    BinaryOp, Compute, Expr, ExprKind, Module, Origin, StmtKind, Type, VarId, Variable, visit,
+};
 
 use crate::region::Region;
 use crate::unit::Stores;
@@ -33,7 +35,10 @@ pub fn find(region: &Region) -> Vec<Expr> {
 
 impl Finder<'_> {
     fn search(&mut self, expr: &Expr) {
-        if !self.is_steady_member(expr) && !self.is_array_on_its_own(expr) {
+        if !self.is_steady_member(expr)
+            && !self.is_array_on_its_own(expr)
+            && !self.is_length_of_vector(expr)
+        {
             expr.operands()
                 .into_iter()
                 .for_each(|operand| self.search(operand));
@@ -56,6 +61,19 @@ impl Finder<'_> {
             && items.any(|it| it.section.base.without_conversions() == expr)
             && root.is_some_and(|it| self.region.item_for(it).is_none())
             && self.is_steady_place(record)
+    }
+
+    /// The host works out such a distance, since an end has no mapping to give it a device address.
+    fn is_length_of_vector(&self, expr: &Expr) -> bool {
+        let ExprKind::Binary(BinaryOp::Subtract, to, from) = &expr.kind else {
+            return false;
+        };
+        let [to, from] = [to, from].map(|side| {
+            let pointer = side.without_conversions();
+            let (vector, _) = self.region.module.vector_pointer(pointer)?;
+            self.is_steady_member(pointer).then_some(vector)
+        });
+        to.is_some() && to == from
     }
 
     fn is_steady_member(&self, expr: &Expr) -> bool {
@@ -110,7 +128,12 @@ pub fn replace(module: &mut Module, compute: &mut Compute, places: Vec<Expr>) {
         })
         .collect();
     fn replace_in(expr: &mut Expr, places: &[Expr], variables: &[VarId]) {
-        let is_member = matches!(expr.kind, ExprKind::Member { .. } | ExprKind::AddressOf(_));
+        let is_member = matches!(
+            expr.kind,
+            ExprKind::Member { .. }
+                | ExprKind::AddressOf(_)
+                | ExprKind::Binary(BinaryOp::Subtract, ..)
+        );
         match places.iter().position(|place| is_member && place == expr) {
             Some(position) => expr.kind = ExprKind::Variable(variables[position]),
             None => expr

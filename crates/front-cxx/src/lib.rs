@@ -52,6 +52,7 @@ pub fn parse(
     source.wording = Some(Box::new(std::mem::take(&mut plan.wording)));
     let (mut module, _) = parsed?;
     privates::initialise(&mut module, &plan.constructed);
+    module.vectors = render::vector_records(&module);
     plan.quiet = quiet::spans(source, report);
     let host = Host::new(original, plan, source, &mut module);
     Some((module, host))

@@ -28,6 +28,8 @@ pub struct Module {
     pub steady_sources: std::collections::HashSet<(Span, VarId)>,
     /// Under `-gpu=deepcopy`: the records that lead to other storage, which clauses take along.
     pub deep_members: BTreeMap<crate::RecordId, Vec<DeepMember>>,
+    /// The records in which C++ vectors keep their start, and the ends of their elements and of their room.
+    pub vectors: BTreeSet<crate::RecordId>,
     /// For small `const` arrays of the host, the same values as an [`Origin::Constant`].
     pub tables: BTreeMap<VarId, VarId>,
     /// For a function with `bind`: the host compiler's own version, which CPU code calls instead.
@@ -171,6 +173,15 @@ impl Variable {
 }
 
 impl Module {
+    /// The vector, and the number of its pointer, if the place is one of those.
+    pub fn vector_pointer<'e>(&self, place: &'e Expr) -> Option<(&'e Expr, usize)> {
+        let crate::ExprKind::Member { record, field } = &place.kind else {
+            return None;
+        };
+        matches!(record.ty, crate::Type::Record(id) if self.vectors.contains(&id))
+            .then_some((record, *field))
+    }
+
     pub fn new(notation: Notation) -> Self {
         Self {
             notation,

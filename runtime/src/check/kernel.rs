@@ -360,10 +360,21 @@ impl Checker {
             }
         }
         if let Some((cause, address)) = doubts {
-            let twin = link.twin(address);
-            let mark = self.pages.get(twin).map_or(Mark::NONE, |it| it.mark(twin));
-            findings.add(cause, address, Some(link), mark.site());
+            self.add_doubt(cause, address, link, findings);
         }
+    }
+
+    /// Finds a value on the device to be out of date, by whatever last wrote the host's.
+    pub(super) fn add_doubt(
+        &mut self,
+        cause: Cause,
+        address: usize,
+        link: Link,
+        findings: &mut Findings,
+    ) {
+        let twin = link.twin(address);
+        let mark = self.pages.get(twin).map_or(Mark::NONE, |it| it.mark(twin));
+        findings.add(cause, address, Some(link), mark.site());
     }
 
     /// Notes the host's bytes, where a store is about to leave them out of date.

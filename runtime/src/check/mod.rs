@@ -36,6 +36,7 @@ pub use copies::{Moment, copy_on_device, download, upload, zero};
 pub use host::{free, library_access, written_earlier};
 pub use kernel::launch;
 pub use mappings::{adopt, allocate, deallocate, lend, map, unmap};
+pub use pointers::follow_stale;
 pub use queues::wait;
 
 use crate::lock;

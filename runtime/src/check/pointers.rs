@@ -2,8 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use accc_abi::Item;
+
+use super::report::{Cause, Findings};
 use super::shadow::{Link, Side, value};
+use super::variables::Layout;
+use super::with_checker;
 use crate::Span;
+use crate::message::Place;
 
 const WORD: usize = size_of::<usize>();
 
@@ -31,6 +37,25 @@ impl Pointers {
     pub fn forget(&mut self, on_device: &Span) {
         (self.0.extract_if(on_device.clone(), |_, _| true)).for_each(drop);
     }
+}
+
+/// A region gets as an argument the value of an attached pointer that the host has aimed elsewhere.
+///
+/// # Safety
+/// As for [`Layout::of`].
+#[cold]
+pub unsafe fn follow_stale(region: Place, on_device: usize, item: &Item) {
+    with_checker(|checker| {
+        let page = checker.pages.get(on_device);
+        let link = page.and_then(|page| page.link(on_device, |side| side == Side::Device));
+        // SAFETY: the caller's promise.
+        if let Some((link, layout)) = link.zip(unsafe { Layout::of(item) }) {
+            let site = checker.sites.of_argument(region, layout.name());
+            let mut findings = Findings::new(site, false, WORD);
+            checker.add_doubt(Cause::StalePointer, on_device, link, &mut findings);
+            checker.report(findings);
+        }
+    });
 }
 
 /// The extent that the pointer at this address leads to, or just past.

@@ -25,7 +25,7 @@ pub enum Site {
     Kernel {
         file: Name,
         line: u32,
-        text: Name,
+        text: String,
     },
     /// Its line is looked up only if a report needs it.
     Host(Backtrace),
@@ -39,6 +39,7 @@ pub struct Sites {
     flags: Vec<u32>,
     by_instruction: FxHashMap<usize, SiteId>,
     by_call: FxHashMap<(Place, u64), SiteId>,
+    by_argument: FxHashMap<(Place, String), SiteId>,
 }
 
 impl Default for Sites {
@@ -48,6 +49,7 @@ impl Default for Sites {
             flags: Vec::new(),
             by_instruction: FxHashMap::default(),
             by_call: FxHashMap::default(),
+            by_argument: FxHashMap::default(),
         }
     }
 }
@@ -90,7 +92,7 @@ impl Sites {
                 let site = Site::Kernel {
                     file: Name::new((*access).file),
                     line: (*access).line,
-                    text: Name::new((*access).text),
+                    text: Name::new((*access).text).to_string(),
                 };
                 let id = add(&mut self.sites, site).0;
                 self.flags.resize(self.sites.len(), 0);
@@ -99,6 +101,13 @@ impl Sites {
             }
             SiteId(number.load(Ordering::Relaxed))
         }
+    }
+
+    /// For what is read on behalf of a region's kernels, as it starts.
+    pub fn of_argument(&mut self, region: Place, text: String) -> SiteId {
+        let (file, line) = (region.file, region.line);
+        let known = self.by_argument.entry((region, text.clone()));
+        *known.or_insert_with(|| add(&mut self.sites, Site::Kernel { file, line, text }))
     }
 
     /// For the instruction that is running.

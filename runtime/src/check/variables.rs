@@ -63,7 +63,7 @@ impl Layout {
         })
     }
 
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         without_section(
             &self.text.to_string(),
             self.dimensions.len(),

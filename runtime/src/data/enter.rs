@@ -3,7 +3,7 @@
 use accc_abi::{
     ACTION_COPY, ACTION_COPY_IN, ACTION_COPY_OUT, ACTION_CREATE, ACTION_FIND, ACTION_FIRST_PRIVATE,
     ACTION_PRIVATE, FLAG_ALWAYS_IN, FLAG_IF_PRESENT, FLAG_IMPLICIT, FLAG_ONLY_IF_ABSENT,
-    FLAG_RESULT, FLAG_UNKNOWN_EXTENT, FLAG_UPPER_BOUND, FLAG_ZERO, Item,
+    FLAG_RESULT, FLAG_UNKNOWN_EXTENT, FLAG_UPPER_BOUND, FLAG_VECTOR, FLAG_ZERO, Item,
 };
 use smallvec::SmallVec;
 
@@ -33,6 +33,8 @@ enum Route {
     Creates,
     /// From the present table, once the others have created theirs.
     Looks,
+    /// From its pointer's attachment, once the others have made theirs.
+    Follows,
 }
 
 /// One directive's entry.
@@ -74,6 +76,7 @@ impl Work<'_> {
             fingerprints: SmallVec::new(),
         };
         let mut waiting = SmallVec::<[usize; 64]>::new();
+        let mut following = SmallVec::<[usize; 64]>::new();
         for (index, item) in items.iter_mut().enumerate() {
             locate(item, 0, 0);
             match entering.route(item, index, holdings)? {
@@ -83,6 +86,7 @@ impl Work<'_> {
                     entering.add_holds(index, holdings);
                 }
                 Route::Looks => waiting.push(index),
+                Route::Follows => following.push(index),
             }
         }
         let has_created = entering.create_absent(items, holdings)?;
@@ -97,10 +101,8 @@ impl Work<'_> {
         entering.copy_in(holdings, has_created)?;
         let mut has_attached = false;
         for (request, holds) in holdings.by_request() {
-            has_attached |=
-                entering
-                    .work
-                    .attach_holds(holds, request.descriptor_bytes, request.name)?;
+            let (bytes, is_vector) = (request.descriptor_bytes, request.has(FLAG_VECTOR));
+            has_attached |= (entering.work).attach_holds(holds, bytes, is_vector, request.name)?;
         }
         if !has_created && !has_attached {
             for fingerprint in entering.fingerprints {
@@ -111,10 +113,29 @@ impl Work<'_> {
             // SAFETY: the promise made to `Request::new`.
             unsafe { self.attach_descriptor(request.pointer, request.descriptor_bytes) }?;
         }
+        for index in following {
+            self.follow(&mut items[index], &holdings.requests[index]);
+        }
         if entry == Entry::Compute {
             self.refresh_directory()?;
         }
         Ok(())
+    }
+
+    /// Gives the item what a kernel would read from the device's copy of its pointer.
+    fn follow(&self, item: &mut Item, request: &Request) {
+        let table = &self.state.table;
+        let Some((attachment, target)) = table.follow(request.pointer) else {
+            return;
+        };
+        locate(item, attachment.value, allocation_of(target));
+        if attachment.host_value() != request.base
+            && let Some(parent) = table.holding(request.pointer)
+        {
+            let pointer = parent.device(request.pointer);
+            // SAFETY: the promise made to `Request::new`.
+            unsafe { crate::check::follow_stale(self.call.place, pointer, item) };
+        }
     }
 
     /// `host_data`, whose items all have `ACTION_FIND`.
@@ -162,10 +183,11 @@ impl Entering<'_, '_> {
         let has_pointers = request.shape.as_ref().is_some_and(Shape::has_pointers);
         if request.has(FLAG_IMPLICIT)
             && !has_pointers
-            && let Some((value, mapping)) = table.follow(request.pointer)
+            && let Some((attachment, _)) = table.follow(request.pointer)
+            // A region uses the elements that the host's vector has now, as when it takes one apart.
+            && (!request.has(FLAG_VECTOR) || attachment.host_value() == request.base)
         {
-            locate(item, value, allocation_of(mapping));
-            return Ok(Route::Done);
+            return Ok(Route::Follows);
         }
         let may_create = matches!(
             request.action,
@@ -497,6 +519,9 @@ impl Entering<'_, '_> {
                 let plan = (self.work).plan(request, holds, |it| always || it.birth == directive);
                 // SAFETY: the promise made to `Request::new`.
                 unsafe { self.work.copy_up(&plan, request) }?;
+                if always {
+                    self.work.send_lengths(holds, request.name)?;
+                }
             }
         }
         Ok(())

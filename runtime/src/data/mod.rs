@@ -19,6 +19,7 @@ mod recall;
 mod refusal;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use accc_abi::{
     ACTION_ATTACH, ACTION_CREATE, ACTION_PRIVATE, ACTION_UPDATE_DEVICE, COUNT_UNKNOWN,
@@ -261,6 +262,7 @@ impl Work<'_> {
         &mut self,
         holds: &[Hold],
         descriptor_bytes: usize,
+        is_vector: bool,
         name: Name,
     ) -> Result<bool> {
         let table = &mut self.state.table;
@@ -277,9 +279,12 @@ impl Work<'_> {
                 value: host.wrapping_add(offset),
                 target: hold.span.start,
                 offset,
+                ends: (is_vector && hold.part.level == 0)
+                    // SAFETY: the same promise, which covers the whole vector.
+                    .then(|| unsafe { vectors::ends(hold.pointer, offset) }),
             };
             if table.attach(hold.pointer, attachment) {
-                writes.push((hold.pointer, attachment.value));
+                writes.extend(attachment.words(hold.pointer));
                 let bounds = (hold.pointer..hold.pointer + descriptor_bytes)
                     .step_by(POINTER_BYTES)
                     .skip(1);
@@ -303,11 +308,13 @@ impl Work<'_> {
         let table = &mut self.state.table;
         let mut writes = Vec::new();
         for pointer in pointers.filter(|&pointer| pointer != 0) {
-            if table.detach(pointer, finalize)
+            if let Some(attachment) = table.detach(pointer, finalize)
                 && table.holding(pointer).is_some_and(|it| !it.is_unused())
             {
-                // SAFETY: the promise made to `Request::new`.
-                writes.push((pointer, unsafe { crate::section::read_pointer(pointer) }));
+                for (word, _) in attachment.words(pointer) {
+                    // SAFETY: the promise made to `Request::new`.
+                    writes.push((word, unsafe { crate::section::read_pointer(word) }));
+                }
             }
         }
         self.write_pointers(&writes, name)
@@ -336,7 +343,8 @@ impl Work<'_> {
             span: target.host.clone(),
             pointer,
         };
-        self.attach_holds(&[hold], bytes, Name::NONE).map(drop)
+        self.attach_holds(&[hold], bytes, false, Name::NONE)
+            .map(drop)
     }
 
     /// # Safety
@@ -359,6 +367,9 @@ impl Work<'_> {
                     _ => self.download(&plan, request.name),
                 }
             }?;
+            if request.action == ACTION_UPDATE_DEVICE {
+                self.send_lengths(holds, request.name)?;
+            }
         }
         Ok(())
     }

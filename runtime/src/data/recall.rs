@@ -6,7 +6,8 @@
 use std::hash::BuildHasher;
 
 use accc_abi::{
-    ACTION_FIND, FLAG_ALWAYS_IN, FLAG_ALWAYS_OUT, FLAG_CAPTURE, FLAG_RESULT, FLAG_ZERO, Item,
+    ACTION_FIND, FLAG_ALWAYS_IN, FLAG_ALWAYS_OUT, FLAG_CAPTURE, FLAG_IMPLICIT, FLAG_RESULT,
+    FLAG_VECTOR, FLAG_ZERO, Item,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -72,7 +73,7 @@ impl Recall {
     /// Writes down the items, and says whether that is all that their addresses depend on.
     ///
     /// # Safety
-    /// The items' ranges are readable.
+    /// The items' ranges and pointers are readable.
     unsafe fn ask(&mut self, items: &[Item], regions: &[Region], queue: i64) -> bool {
         const ACTS_ON_PRESENT: u32 = FLAG_ALWAYS_IN | FLAG_ALWAYS_OUT | FLAG_ZERO | FLAG_CAPTURE;
         self.question.clear();
@@ -85,6 +86,11 @@ impl Recall {
             let kind = u64::from(item.flags) << 32 | u64::from(item.action << 16 | item.rank);
             let (base, pointer) = (item.base as u64, item.pointer as u64);
             (self.question).extend([base, pointer, item.element_bytes, kind]);
+            if item.flags & (FLAG_VECTOR | FLAG_IMPLICIT) == FLAG_VECTOR && !item.base.is_null() {
+                // SAFETY: the caller's promise.
+                let ends = unsafe { super::vectors::ends(item.pointer as usize, 0) };
+                self.question.extend(ends.map(|it| it as u64));
+            }
             // SAFETY: the caller's promise.
             for range in unsafe { c_array(item.ranges, item.rank as usize) } {
                 if range.holds_pointers != 0 {

@@ -1,6 +1,6 @@
 //! Prints data clauses and overlap tests as the runtime's `accc_item`s.
 
-use accc_ir::{DataAction, DataItem, Extent, Origin, OverlapTest, Section, Type};
+use accc_ir::{DataAction, DataItem, ExprKind, Extent, Origin, OverlapTest, Section, Type};
 use accc_lower::ItemUse;
 
 use crate::names::quoted;
@@ -53,7 +53,12 @@ impl Printer<'_> {
             && !item.implicit
             && !item.section.ranges.is_empty();
         let is_steady = (self.module.steady_sources).contains(&(item.span, item.variable));
+        let is_vector = item.pointer.as_ref().is_some_and(|pointer| {
+            matches!(&pointer.kind, ExprKind::AddressOf(place)
+                if matches!(self.module.vector_pointer(place), Some((_, 0))))
+        });
         let flags = [
+            is_vector.then_some("ACCC_FLAG_VECTOR"),
             (self.is_checked() && self.module.notation == accc_ir::Notation::Fortran)
                 .then_some("ACCC_FLAG_FORTRAN"),
             is_steady.then_some("ACCC_FLAG_STEADY_SOURCE"),

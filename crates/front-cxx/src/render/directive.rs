@@ -46,6 +46,13 @@ fn lacks_semicolon(mut statement: Cursor) -> bool {
     }
 }
 
+/// `v` of `v.data()` or `v.get()`.
+fn owner_of_data(call: Cursor<'_>) -> Option<Cursor<'_>> {
+    let is_data = call.kind() == "CallExpr" && matches!(&*call.name(), "data" | "get");
+    let method = call.operands().first().copied().filter(|_| is_data)?;
+    method.operands().pop().map(Cursor::bare)
+}
+
 /// The directive's line, with new text for some parts of it.
 fn rewritten(site: &Site, parts: Vec<(Span, String)>) -> String {
     let (mut text, mut copied) = (String::new(), 0);
@@ -386,12 +393,7 @@ impl<'u> Renderer<'u> {
         action: Option<DataAction>,
     ) -> Result<Option<String>> {
         let (kind, has_section) = (site.directive.kind, self.shadow.has_section(piece));
-        let is_data =
-            |call: &Cursor| call.kind() == "CallExpr" && matches!(&*call.name(), "data" | "get");
-        let object = Some(expr)
-            .filter(is_data)
-            .and_then(|it| it.operands().first()?.operands().pop());
-        let object = object.unwrap_or(expr).bare();
+        let object = owner_of_data(expr).unwrap_or(expr.bare());
         if !piece.is_object || Sequence::of(object.ty()).is_none() || kind == Kind::HostData {
             return Ok(None);
         }
@@ -460,7 +462,11 @@ impl<'u> Renderer<'u> {
     }
 
     fn clause_object(&mut self, piece: &Piece, expr: Cursor<'u>) -> Result<String> {
-        let (ty, has_section) = (expr.ty(), self.shadow.has_section(piece));
+        let has_section = self.shadow.has_section(piece);
+        // The vector's own pointer can be attached, which the result of a call cannot.
+        let vector = owner_of_data(expr).filter(|it| has_section && it.ty().is_std("vector"));
+        let expr = vector.unwrap_or(expr);
+        let ty = expr.ty();
         let object = match self.object(expr) {
             Ok(object) => object,
             Err(_) if expr.descendants().any(|it| it.kind() == "CallExpr") => {

@@ -1,9 +1,15 @@
 //! Where libstdc++'s classes keep their elements.
 
+use std::collections::BTreeSet;
+
+use accc_ir::{Module, RecordId};
+
 use super::Renderer;
 use super::value::{Value, tight};
 use crate::Result;
 use crate::clang::{Cursor, Type};
+
+const VECTOR_POINTERS: [&str; 3] = ["_M_start", "_M_finish", "_M_end_of_storage"];
 
 /// What follows the pointer that a [`Sequence`] starts with.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,8 +67,8 @@ impl<'u> Sequence<'u> {
         let at = |names: &[&str]| path(class, names);
         let (first, second, extent) = match (&*declaration.name(), class.bytes()?) {
             ("vector", 24) => (
-                at(&["_M_impl", "_M_start"])?,
-                at(&["_M_impl", "_M_finish"])?,
+                at(&["_M_impl", VECTOR_POINTERS[0]])?,
+                at(&["_M_impl", VECTOR_POINTERS[1]])?,
                 Extent::End,
             ),
             ("span", 16) => (
@@ -95,6 +101,15 @@ impl<'u> Sequence<'u> {
             second,
         })
     }
+}
+
+/// The records that hold the pointers of vectors.
+pub fn vector_records(module: &Module) -> BTreeSet<RecordId> {
+    let vectors = module.records.iter().filter(|(_, record)| {
+        let pointers = record.fields.iter().filter(|it| it.ty.is_pointer());
+        pointers.map(|it| &it.name).eq(VECTOR_POINTERS)
+    });
+    vectors.map(|(id, _)| id).collect()
 }
 
 /// What an accessor of a sequence gives, by its name and the text of its index.

@@ -48,6 +48,7 @@ use crate::shadow::Shadow;
 use crate::splice::Plan;
 use crate::survey::Survey;
 use crate::{Result, error};
+pub use library::vector_records;
 
 /// Where the code in hand runs.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

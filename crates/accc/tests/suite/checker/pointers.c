@@ -25,7 +25,20 @@ static void swapped(void)
     field.old = field.new; // clash
     field.new = spare;
     #pragma acc serial present(field)
-    count_down(&field, N - 1);
+    // The loop makes the kernel itself read the pointer.
+    for (struct field *each = &field; each != &field + 1; each++)
+        count_down(each, N - 1);
+}
+
+static void aimed_elsewhere(void)
+{
+    static double first[N], second[N];
+    static struct field pair = {first};
+    #pragma acc enter data copyin(pair, pair.old[0:N], second)
+    pair.old = second; // clash
+    #pragma acc parallel loop present(pair) // fault: stale-device-read #pragma acc exit data detach(pair.old)
+    for (int i = 0; i < N; i++)
+        pair.old[i] = i;
 }
 
 static void addresses(void)
@@ -48,6 +61,7 @@ int main(void)
     #pragma acc serial copyout(product)
     product = 3 * scale; // fault: stale-device-read before its first directive, the host
     swapped();
+    aimed_elsewhere();
     addresses();
     puts("finished");
 }
