@@ -49,16 +49,20 @@ pub struct Source {
     pub preprocessed: bool,
     /// Whether it is Fortran in fixed form.
     pub fixed_form: bool,
+    /// Whether it is a header, which is precompiled and gives no object.
+    pub is_header: bool,
 }
 
 impl Source {
     pub const STANDARD_INPUT: &str = "-";
 
     /// The languages of `-x`, each with an extension that means the same.
-    pub const KINDS: [(&str, &str); 10] = [
+    pub const KINDS: [(&str, &str); 12] = [
         ("c", "c"),
         ("cpp-output", "i"),
+        ("c-header", "h"),
         ("c++", "cc"),
+        ("c++-header", "hh"),
         ("c++-cpp-output", "ii"),
         ("f77", "f"),
         ("f77-cpp-input", "F"),
@@ -75,6 +79,7 @@ impl Source {
             language,
             preprocessed: true,
             fixed_form: false,
+            is_header: false,
         }
     }
 
@@ -88,8 +93,14 @@ impl Source {
 
     /// Follows gcc's extensions. Any other file is for the linker.
     pub fn recognise(path: &Path) -> Option<Self> {
-        let (language, preprocessed, fixed_form) = match path.extension()?.to_str()? {
-            "c" | "i" => (Language::C, true, false),
+        let extension = path.extension()?.to_str()?;
+        let is_header = matches!(
+            extension,
+            "h" | "hh" | "hp" | "hpp" | "hxx" | "h++" | "H" | "HPP" | "tcc"
+        );
+        let (language, preprocessed, fixed_form) = match extension {
+            "c" | "i" | "h" => (Language::C, true, false),
+            _ if is_header => (Language::Cxx, true, false),
             "cc" | "cp" | "cpp" | "cxx" | "c++" | "C" | "CPP" | "ii" => {
                 (Language::Cxx, true, false)
             }
@@ -106,12 +117,15 @@ impl Source {
             language,
             preprocessed,
             fixed_form,
+            is_header,
         })
     }
 
     /// The language as gcc's `-x` spells it.
     pub fn gcc_language(&self) -> &'static str {
         match (self.language, self.preprocessed) {
+            (Language::C, _) if self.is_header => "c-header",
+            (Language::Cxx, _) if self.is_header => "c++-header",
             (Language::C, _) => "c",
             (Language::Cxx, _) => "c++",
             (Language::Fortran, true) => "f95-cpp-input",

@@ -122,8 +122,10 @@ fn build_objects(session: &Session) -> Result<()> {
         }
         let pending = PendingOutput::new(&object);
         compile::compile(session, source, &object)?;
-        heap::redirect(session, &object)?;
-        watch::redirect(session, &object)?;
+        if !source.is_header {
+            heap::redirect(session, &object)?;
+            watch::redirect(session, &object)?;
+        }
         pending.keep();
         Ok(())
     })?;

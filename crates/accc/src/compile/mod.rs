@@ -49,6 +49,11 @@ pub enum Need {
 
 pub fn compile(session: &Session, source: &Source, object: &Path) -> Result<()> {
     let mut job = Job::new(session, source)?;
+    if source.is_header {
+        // Only the host compiler reads the result. Directives come from the header's own text.
+        let may_have_directives = session.options.targets() != 0;
+        return report::relay(session, &job.compile_on_host(object, may_have_directives)?);
+    }
     let original = job.read()?;
     if source.language == Language::Fortran && source.preprocessed {
         job.unindent(&original)?;

@@ -150,6 +150,7 @@ pub fn parse(persona: Persona, words: impl Iterator<Item = OsString>) -> Result<
     } else if matches.get_flag("version") || options.wants_version || is_only_verbose {
         return Ok(Request::Version);
     }
+    options.apply_headers();
     options.apply_fortran_flags();
     options.apply_library_flags();
     for library in std::mem::take(&mut options.last_libraries) {
@@ -187,9 +188,10 @@ impl Options {
                 Some(Source::in_language(self.persona.language).at(&path))
             }
             None if self.persona.language == Language::Cxx
-                && path.extension() == Some("c".as_ref()) =>
+                && path.extension().is_some_and(|it| it == "c" || it == "h") =>
             {
-                Some(Source::in_language(Language::Cxx).at(&path))
+                let language = Language::Cxx;
+                Source::recognise(&path).map(|source| Source { language, ..source })
             }
             None => Source::recognise(&path),
         };
@@ -288,6 +290,18 @@ impl Options {
         }
     }
 
+    /// Headers alone are precompiled even without `-c`. A program needs nothing from them.
+    fn apply_headers(&mut self) {
+        let is_header = |input: &Input| matches!(input, Input::Source(it) if it.is_header);
+        if self.mode != Mode::Link || !self.inputs.iter().any(is_header) {
+            return;
+        }
+        match (self.inputs.iter()).all(|it| is_header(it) || it.path().is_none()) {
+            true => self.mode = Mode::Compile,
+            false => self.inputs.retain(|it| !is_header(it)),
+        }
+    }
+
     /// Flags overrule what a Fortran file's extension says.
     fn apply_fortran_flags(&mut self) {
         let preprocessed = self.switch("-cpp", "-nocpp");
@@ -314,6 +328,7 @@ impl Options {
     /// The file that `-c` or `-S` makes of a source.
     pub fn output_for(&self, source: &Source) -> PathBuf {
         self.output.clone().unwrap_or_else(|| match self.mode {
+            _ if source.is_header => source.path.with_added_extension("gch"),
             Mode::Assemble => source.object_name().with_extension("s"),
             _ => source.object_name(),
         })

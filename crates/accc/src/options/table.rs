@@ -140,7 +140,7 @@ pub static SECTIONS: &[Section] = &[
     flag("-E", Bare, "", Stop(Mode::Preprocess), "Only preprocess"),
     flag("-fsyntax-only", Bare, "", Stop(Mode::Check), "Only check and report"),
     flag("-o", Value, " FILE", Output, "Name the output"),
-    flag("-x", Value, " LANGUAGE", Language, "Read the files after it as c, c++, f77, f95, f95-cpp-input and so on; none goes by extension"),
+    flag("-x", Value, " LANGUAGE", Language, "Read the files after it as c, c++, c++-header, f77, f95, f95-cpp-input and so on; none goes by extension"),
     flag("-v -#", Bare, "", Verbose, "Print each command that is run"),
     flag("-help", Bare, "", Help, "Same as --help"),
     flag(LENIENT, Bare, "", Accept, "Warn of an unknown flag, and go on without it"),

@@ -26,6 +26,7 @@ super::tests![
     directives_from_headers_and_macros,
     strict_warnings_stay_clean,
     dependency_files,
+    precompiled_headers_keep_their_directives,
     openmp_beside_openacc,
     link_time_optimisation,
     emit_source,
@@ -209,6 +210,38 @@ fn cxx_links_with_c_and_fortran(folder: &Sandbox) -> Outcome {
             .run(&format!("accxx -acc=multicore caller.cpp {other}"))?
             .succeeds_quietly()?;
         folder.run("./a.out")?.succeeds()?.prints("last 9")?;
+    }
+    Ok(())
+}
+
+fn precompiled_headers_keep_their_directives(folder: &Sandbox) -> Outcome {
+    let header = "static inline int kept_on_host(void) {\nint value[1] = {1};\n\
+                  #pragma acc serial copyin(value)\nvalue[0] = 2;\nreturn value[0];\n}\n";
+    folder.write("all.h", header)?;
+    folder.write(
+        "forced.c",
+        "int main(void) { return kept_on_host() - 1; }\n",
+    )?;
+    folder.write("named.c", "#include <all.h>\n#include \"forced.c\"\n")?;
+    let mut ways = vec![
+        ("accc", "all.h"),
+        ("accc", "-x c-header -o all.h.gch -c all.h"),
+    ];
+    if !crate::programs::may_skip_cxx() {
+        ways.push(("accxx", "-x c++-header all.h -o all.h.gch"));
+    }
+    for (driver, precompile) in ways {
+        let flags = "-acc=emulate -I. -Wall -Winvalid-pch -Wno-result-discarded";
+        folder
+            .run(&format!("{driver} {flags} {precompile}"))?
+            .succeeds_quietly()?;
+        for source in ["-include all.h forced.c", "named.c"] {
+            folder
+                .run(&format!("{driver} {flags} {source}"))?
+                .succeeds_quietly()?;
+            folder.run("./a.out")?.succeeds()?;
+        }
+        folder.run("rm all.h.gch")?.succeeds()?;
     }
     Ok(())
 }
