@@ -67,7 +67,12 @@ impl accc_source::Wording for Wording {
                     words
                 }
                 Some(Words::Reference(words)) => {
-                    rest = rest.strip_prefix("[:1]").unwrap_or(rest);
+                    if output.ends_with('*') && split_member(rest).is_none() {
+                        output.pop();
+                    } else if split_member(rest).is_none() {
+                        let mut whole = ["[:1]", "->"].into_iter();
+                        rest = whole.find_map(|it| rest.strip_prefix(it)).unwrap_or(rest);
+                    }
                     words
                 }
                 Some(Words::Value(words)) if rest.starts_with("()") => {
@@ -107,6 +112,10 @@ mod tests {
         for (c, cxx) in [
             ("this loop reads `n_2`.", "this loop reads `n`."),
             ("s.n_2,grid[:1],(*grid)[2]", "s.n_2,grid,grid[2]"),
+            (
+                "`*grid`, `*grid->cells`, of grid-> x",
+                "`grid`, `*grid.cells`, of grid x",
+            ),
             (
                 "grid->__base1.cells->[:v_size()]",
                 "grid.cells->[:v.size()]",

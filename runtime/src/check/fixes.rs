@@ -53,7 +53,20 @@ impl Wording<'_> {
         }
     }
 
+    /// A member function may have named the data, and the fix belong somewhere else.
     pub fn fix(&self, outdated: &Outdated) -> String {
+        let remedy = self.remedy(outdated);
+        let elsewhere = if remedy.contains("(this->") {
+            "the object's name and a dot for `this->`"
+        } else if remedy.contains("(this[") {
+            "the object's name for `this` and its section"
+        } else {
+            return remedy;
+        };
+        format!("{remedy}; outside a member function, write {elsewhere}")
+    }
+
+    fn remedy(&self, outdated: &Outdated) -> String {
         let (name, site) = (self.name(), self.access.site);
         let update = |side, place| self.update(outdated, side, place);
         match self.finding.cause {

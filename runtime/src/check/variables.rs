@@ -72,6 +72,23 @@ impl Layout {
         .to_owned()
     }
 
+    /// What C++ calls it, if it is `this` or a reference, which are mapped as arrays of one.
+    fn single_object(&self) -> Option<String> {
+        let is_single = matches!(
+            self.dimensions[..],
+            [Dimension {
+                start: 0,
+                count: 1,
+                ..
+            }]
+        );
+        match self.name() {
+            _ if !is_single || self.is_fortran => None,
+            name if name == "this" => Some("*this".to_owned()),
+            name => (name == self.text.to_string()).then_some(name),
+        }
+    }
+
     /// The name with these subscripts, which are given slowest first.
     fn subscripted(&self, mut subscripts: Vec<String>) -> String {
         if subscripts.is_empty() {
@@ -245,7 +262,10 @@ impl Variable {
         };
         let (own, rest) = subscripts(layout.level(self.level), self.offset(address));
         all.extend(own);
-        let element = format!("`{}`", layout.subscripted(all));
+        let element = match layout.single_object() {
+            Some(object) => format!("`{object}`"),
+            None => format!("`{}`", layout.subscripted(all)),
+        };
         Some(match rest {
             _ if layout.element_bytes <= 8 && (rest as usize) < layout.element_bytes => element,
             0 => element,

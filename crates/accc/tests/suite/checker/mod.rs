@@ -25,6 +25,7 @@ pub fn trials() -> Vec<Trial> {
         ("own.c", "accc"),
         ("own.f90", "accfc"),
         ("pointers.c", "accc"),
+        ("arguments.c", "accc"),
         ("updates.c", "accc"),
         ("updates.f90", "accfc"),
         ("messages.c", "mpicc"),

@@ -30,17 +30,6 @@ static void swapped(void)
         count_down(each, N - 1);
 }
 
-static void aimed_elsewhere(void)
-{
-    static double first[N], second[N];
-    static struct field pair = {first};
-    #pragma acc enter data copyin(pair, pair.old[0:N], second)
-    pair.old = second; // clash
-    #pragma acc parallel loop present(pair) // fault: stale-device-read #pragma acc exit data detach(pair.old)
-    for (int i = 0; i < N; i++)
-        pair.old[i] = i;
-}
-
 static void addresses(void)
 {
     double *a = calloc(N, sizeof *a), *device;
@@ -61,7 +50,6 @@ int main(void)
     #pragma acc serial copyout(product)
     product = 3 * scale; // fault: stale-device-read before its first directive, the host
     swapped();
-    aimed_elsewhere();
     addresses();
     puts("finished");
 }

@@ -1,8 +1,8 @@
 //! The warnings `section-too-small` and `unknown-extent`, and other questions about sections.
 
 use accc_ir::{
-    BinaryOp, Construct, DataAction, DataItem, DefaultClause, Expr, ExprKind, Extent, Notation,
-    Origin, Span, UnaryOp,
+    BinaryOp, Construct, DataAction, DataItem, DefaultClause, Expr, ExprKind, Extent, Module,
+    Notation, Origin, Span, UnaryOp, visit,
 };
 use accc_source::Diagnostic;
 
@@ -12,6 +12,15 @@ use crate::lint::digest::{Reach, Touch};
 use crate::poly::{Atom, Poly};
 use crate::region::compute_of;
 use crate::{make, notation, solver};
+
+/// Whether the span is that of an expression in a function that device code calls.
+fn is_in_function(module: &Module, span: Span) -> bool {
+    let mut is_found = false;
+    for body in module.functions.iter().filter_map(|it| it.1.body.as_ref()) {
+        visit::expressions(body, &mut |expr| is_found |= expr.span == span);
+    }
+    is_found
+}
 
 /// Reads host expressions as polynomials, in which what is not a sum or product is an atom.
 #[derive(Default)]
@@ -253,10 +262,19 @@ impl<'a> Walk<'a, '_> {
         let message = format!(
             "the size of `{name}` cannot be told, so the program stops here unless `{name}` is on the device already"
         );
-        let mut warning = Diagnostic::warning("unknown-extent", item.span, message);
-        if item.implicit {
-            let caption =
-                format!("no clause names `{name}`, and its subscripts have no known bounds");
+        // Many regions may have inlined one function, and the clause is missing from this one.
+        let is_inlined = item.implicit && is_in_function(self.file.module, item.span);
+        let span = if is_inlined {
+            construct.span
+        } else {
+            item.span
+        };
+        let mut warning = Diagnostic::warning("unknown-extent", span, message);
+        let caption = format!("no clause names `{name}`, and its subscripts have no known bounds");
+        if is_inlined {
+            warning = (warning.with_label(item.span, "the region uses it through this function"))
+                .with_note(caption);
+        } else if item.implicit {
             warning = warning.with_label(construct.span, caption);
         }
         self.warn(warning.with_note(format!(
