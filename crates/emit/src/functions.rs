@@ -90,6 +90,14 @@ impl Emitter<'_> {
         }
     }
 
+    /// What precedes each definition that exports the function.
+    pub(crate) fn export_attribute(&self, id: FunctionId) -> &'static str {
+        match (self.module.weak_symbols).contains(&self.module.functions[id].symbol) {
+            true => "__attribute__((weak)) ",
+            false => "",
+        }
+    }
+
     /// Other files' CPU code calls it too, and the host compiler has made no such function.
     fn is_shared_twin(&self, id: FunctionId) -> bool {
         self.module.functions[id].exported && self.program.twins.values().any(|twin| *twin == id)
@@ -116,7 +124,8 @@ impl Emitter<'_> {
         };
         match (self.module.cpu_symbols.get(&id), &function.body) {
             (Some(symbol), _) if callees.has_exports => {
-                declare(symbol, &format!("alias(\"{name}\")"))
+                self.export_attribute(id).to_owned()
+                    + &declare(symbol, &format!("alias(\"{name}\")"))
             }
             (_, None) => {
                 declare(&accc_ir::directory::cpu_symbol(&function.symbol), "weak")
@@ -269,8 +278,13 @@ impl Printer<'_> {
                 false => self.unit.function_name(id, self.dialect),
             },
         );
+        let attribute = match (self.dialect, self.unit.export_attribute(id)) {
+            (_, attribute) if attribute.is_empty() || !linkage.starts_with("extern") => "",
+            (Dialect::Cuda, _) => "ACCC_WEAK ",
+            (Dialect::C, attribute) => attribute,
+        };
         format!(
-            "{linkage} {name}({})",
+            "{linkage} {attribute}{name}({})",
             if parameters.is_empty() {
                 "void".to_owned()
             } else {

@@ -53,6 +53,7 @@ pub fn parse(
     let (mut module, _) = parsed?;
     privates::initialise(&mut module, &plan.constructed);
     module.vectors = render::vector_records(&module);
+    module.weak_symbols = std::mem::take(&mut plan.exported_instances);
     plan.quiet = quiet::spans(source, report);
     let host = Host::new(original, plan, source, &mut module);
     Some((module, host))

@@ -75,6 +75,8 @@ pub struct Plan {
     pub stand_ins: HashMap<String, String>,
     /// The tags of the classes in `private` clauses that have constructors.
     pub constructed: BTreeSet<String>,
+    /// See [`Module::weak_symbols`].
+    pub exported_instances: BTreeSet<String>,
     pub head: String,
     pub tail: String,
 }

@@ -36,6 +36,8 @@ pub struct Module {
     pub host_symbols: BTreeMap<FunctionId, String>,
     /// The exported functions that other files' CPU code calls in place of the host compiler's.
     pub cpu_symbols: BTreeMap<FunctionId, String>,
+    /// The symbols of the exported functions that other files may define too, as instances of templates.
+    pub weak_symbols: BTreeSet<String>,
     /// The host's subroutines that list variables in the runtime's directory.
     pub publishers: Vec<String>,
     /// The procedures with `nohost`, and their directives.

@@ -96,14 +96,14 @@ impl Emitter<'_> {
         let (mut exports, mut imports) = (String::new(), String::new());
         for &id in self.callees.functions.iter().filter(|_| self.has_device()) {
             let function = &self.module.functions[id];
-            let marker = routine_marker(function);
+            let (marker, attribute) = (routine_marker(function), self.export_attribute(id));
             if let Some(team) = team_marker(function) {
                 if function.body.is_none() {
                     out.line(format!(
                         "extern const char {team}; __attribute__((used)) static const char *const {team}_user = &{team};"
                     ));
                 } else if function.exported {
-                    out.line(format!("const char {team} = 0;"));
+                    out.line(format!("{attribute}const char {team} = 0;"));
                 }
             }
             if self.optional_imports.contains(&id) {
@@ -113,7 +113,7 @@ impl Emitter<'_> {
                 imports += &format!("{marker}, ");
             } else if function.exported {
                 out.line(format!(
-                    "const char {marker}[] = {};",
+                    "{attribute}const char {marker}[] = {};",
                     quoted(self.function_name(id, Dialect::Cuda))
                 ));
                 exports += &format!("{marker}, ");

@@ -13,6 +13,8 @@
 #define ACCC_MEMBER __device__ __forceinline__
 #define ACCC_INLINE static __device__ __forceinline__
 #define ACCC_OUTLINE static inline __device__ __noinline__
+// A definition that other files may have too. NVRTC ignores the attribute `weak`.
+#define ACCC_WEAK __attribute__((used)) inline
 // The platform's own version of a C library function.
 #define ACCC_NATIVE(name) ::name
 #define ACCC_NATIVE_PRINTF ::printf

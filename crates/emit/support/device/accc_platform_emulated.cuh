@@ -49,6 +49,7 @@ extern "C" int accc_host_printf(const char *format, ...) __asm__("printf");
 #define ACCC_MEMBER inline __attribute__((always_inline))
 #define ACCC_INLINE static inline
 #define ACCC_OUTLINE static inline
+#define ACCC_WEAK __attribute__((weak))
 #define ACCC_NATIVE(name) __builtin_##name
 #define ACCC_NATIVE_PRINTF accc_host_printf
 #define ACCC_EMULATED 1

@@ -139,6 +139,11 @@ impl<'u> Renderer<'u> {
 
     /// Device code in other files may call what `routine` marks.
     pub(super) fn request_routines(&mut self) -> Result<()> {
+        let instances = self.exported_instances();
+        (self.plan.exported_instances).extend(instances.iter().map(|it| it.symbol()));
+        for function in instances {
+            self.function(function, function)?;
+        }
         for &(function, _) in &self.survey.routines {
             let is_template = function.scopes().any(Cursor::is_template);
             let is_replaced = self.bound(function).is_some();
@@ -196,7 +201,8 @@ impl<'u> Renderer<'u> {
             self.declare_writable(function.result_type(), &format!("{name}({list})"), function)?;
         let is_shared = function.has_external_linkage()
             && !function.is_inline()
-            && function.template().is_none()
+            && (function.template().is_none()
+                || self.plan.exported_instances.contains(&function.symbol()))
             && apart.parameters.is_empty();
         let storage =
             if is_shared || function.definition().is_none() || self.has_host_version(function) {

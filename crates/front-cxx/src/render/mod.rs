@@ -12,6 +12,7 @@ mod copy;
 mod derived;
 mod directive;
 mod effects;
+mod exported;
 mod expr;
 mod function;
 mod handed_on;
