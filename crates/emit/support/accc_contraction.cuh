@@ -198,35 +198,59 @@ template <class T, bool AlongDepth, bool Divides, class Operand> struct accc_fee
     }
 };
 
-// Visits a thread's sums in memory, so that the user's code is not compiled once for each.
-template <class T, class Visit>
-ACCC_INLINE void accc_each_sum(T (&sums)[accc_sums], unsigned row, unsigned rows, unsigned column,
-                               unsigned columns, Visit visit)
-{
-    constexpr unsigned group = 8;
-    ACCC_NO_UNROLL
-    for (unsigned first = 0; first < accc_sums; first += group) {
-        ACCC_UNROLL
-        for (unsigned sum = first; sum < first + group; sum++)
-            if (row + accc_sum_row<T>(sum) < rows && column + accc_sum_column<T>(sum) < columns)
-                visit(row + accc_sum_row<T>(sum), column + accc_sum_column<T>(sum), sums[sum]);
-    }
-}
+// A tile's sums pass through shared memory at their start and their end. So a warp takes neighbours
+// in a row, and the user's code is not compiled once for each of a thread's sums.
+template <class T> struct alignas(16) accc_tile {
+    enum : unsigned { warps = accc_tile_threads / accc_warp_size, halves = accc_tile_side / accc_warp_size, group = 8 };
+    T values[accc_tile_side][accc_tile_side + 4];
 
-template <class T> ACCC_INLINE void accc_copy_sums(T (&to)[accc_sums], T (&from)[accc_sums])
-{
-    ACCC_UNROLL
-    for (unsigned sum = 0; sum < accc_sums; sum++)
-        to[sum] = from[sum];
-}
+    // `visit(row, column, sum)` gets a copy, so that a group's loads are in flight together.
+    template <bool Changes, class Visit>
+    ACCC_MEMBER void each(unsigned row, unsigned rows, unsigned column, unsigned columns, Visit visit)
+    {
+        ACCC_NO_UNROLL
+        for (unsigned first = threadIdx.x / accc_warp_size; first < accc_tile_side; first += group / halves * warps) {
+            auto i = [&](unsigned part) { return first + part / halves * warps; };
+            auto j = [](unsigned part) { return threadIdx.x % accc_warp_size + part % halves * accc_warp_size; };
+            T held[group];
+            ACCC_UNROLL
+            for (unsigned part = 0; part < group; part++) {
+                held[part] = Changes ? T(0) : values[i(part)][j(part)];
+                if (row + i(part) < rows && column + j(part) < columns)
+                    visit(row + i(part), column + j(part), held[part]);
+            }
+            ACCC_UNROLL
+            for (unsigned part = 0; Changes && part < group; part++)
+                values[i(part)][j(part)] = held[part];
+        }
+        accc_block_sync();
+    }
+
+    template <bool ToRegisters> ACCC_MEMBER void trade(T (&sums)[accc_sums])
+    {
+        ACCC_UNROLL
+        for (unsigned sum = 0; sum < accc_sums; sum++) {
+            T &value = values[accc_sum_row<T>(sum)][accc_sum_column<T>(sum)];
+            ToRegisters ? sums[sum] = value : value = sums[sum];
+        }
+        accc_block_sync();
+    }
+};
 
 template <class T, bool LeftAlongDepth, bool RightAlongDepth, bool Divides, bool IsRagged, class Wanted, class Reach,
           class Left, class Right, class Start, class Finish>
 ACCC_INLINE void accc_contract(unsigned batches, unsigned rows, unsigned columns, Wanted wanted, Reach reach,
                                Left left, Right right, Start start, Finish finish)
 {
-    __shared__ accc_slice<T, LeftAlongDepth> left_slices[2];
-    __shared__ accc_slice<T, RightAlongDepth> right_slices[2];
+    __shared__ union {
+        struct {
+            accc_slice<T, LeftAlongDepth> left[2];
+            accc_slice<T, RightAlongDepth> right[2];
+        } slices;
+        accc_tile<T> tile;
+    } shared;
+    auto &left_slices = shared.slices.left;
+    auto &right_slices = shared.slices.right;
     unsigned long across = (columns + accc_tile_side - 1) / accc_tile_side;
     unsigned long down = (rows + accc_tile_side - 1) / accc_tile_side, in_batch = down * across;
     ACCC_NO_UNROLL
@@ -249,10 +273,10 @@ ACCC_INLINE void accc_contract(unsigned batches, unsigned rows, unsigned columns
         accc_feed<T, LeftAlongDepth, Divides, Left> left_feed{left, batch, row, rows, depth};
         accc_feed<T, RightAlongDepth, Divides, Right> right_feed{right, batch, column, columns, depth};
 
-        T spilled[accc_sums] = {}, sums[accc_sums];
-        accc_each_sum(spilled, row, rows, column, columns,
-                      [&](unsigned i, unsigned j, T &sum) { sum = start(batch, i, j); });
-        accc_copy_sums(sums, spilled);
+        T sums[accc_sums];
+        shared.tile.template each<true>(row, rows, column, columns,
+                                        [&](unsigned i, unsigned j, T &sum) { sum = start(batch, i, j); });
+        shared.tile.template trade<true>(sums);
 
         // The next slice is on its way while this one is multiplied.
         auto send = [&](unsigned k, unsigned turn) {
@@ -280,8 +304,8 @@ ACCC_INLINE void accc_contract(unsigned batches, unsigned rows, unsigned columns
         }
         accc_block_sync();
 
-        accc_copy_sums(spilled, sums);
-        accc_each_sum(spilled, row, rows, column, columns,
-                      [&](unsigned i, unsigned j, T &sum) { finish(batch, i, j, sum); });
+        shared.tile.template trade<false>(sums);
+        shared.tile.template each<false>(row, rows, column, columns,
+                                         [&](unsigned i, unsigned j, T &sum) { finish(batch, i, j, sum); });
     }
 }
