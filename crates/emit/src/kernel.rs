@@ -141,6 +141,10 @@ impl Emitter<'_> {
             .scratch
             .iter()
             .map(|scratch| (scratch.variable, scratch.layout))
+            .chain(
+                (launch.in_block.iter().flat_map(|it| &it.locals))
+                    .map(|&(local, start)| (local, Layout::InBlock(start))),
+            )
             .collect();
         out.indirect = launch
             .parameters
@@ -158,7 +162,7 @@ impl Emitter<'_> {
             Parameter::ScratchBase(index) => match launch.scratch[*index].layout {
                 Layout::Interleaved => true,
                 Layout::PerThread => launch.wants_warps,
-                Layout::PerTeam | Layout::Lent => false,
+                Layout::PerTeam | Layout::InBlock(_) | Layout::Lent => false,
             },
             _ => false,
         };
@@ -272,6 +276,13 @@ impl<'e> Printer<'e> {
         self.launch = Some(launch);
         if may_reverse(launch) {
             self.direction = "accc_launch.is_reversed";
+        }
+        if let Some(storage) = &launch.in_block {
+            self.line(format!(
+                "__shared__ accc_team_room<{}> accc_rooms[{}];",
+                storage.bytes, storage.teams
+            ));
+            self.line("accc_admit_shared(accc_rooms, sizeof accc_rooms);");
         }
         for &array in &launch.bins {
             let (name, element) = (

@@ -1,7 +1,7 @@
 //! Prints a nest as calls to the templates that share its iterations among threads.
 
 use accc_ir::{Loop, Type};
-use accc_lower::{Contraction, Launch, Node, Packet, Shape, Staged, Walk, Workers};
+use accc_lower::{Contraction, Launch, Node, Packet, Rows, Shape, Staged, Walk, Workers};
 
 use crate::printer::Printer;
 
@@ -43,8 +43,14 @@ fn has_short_rows(launch: &Launch) -> bool {
         Node::Plain(stmt) => stmt.blocks().is_empty(),
         node => matches!(node, Node::Leader { .. } | Node::Sync | Node::TeamReduce(_)),
     };
-    matches!(launch.shape, Shape::Teams { lanes: None, .. })
-        && launch.results.is_empty()
+    matches!(
+        launch.shape,
+        Shape::Teams {
+            lanes: None,
+            rows: Rows::Stream | Rows::Update,
+            ..
+        }
+    ) && launch.results.is_empty()
         && matches!(&launch.body[..], [Node::Spread { body, .. }] if body.len() <= MOST_NODES && body.iter().all(is_short))
 }
 

@@ -140,6 +140,12 @@ impl<'e> Printer<'e> {
                 Layout::PerThread => "accc_threads_own",
                 Layout::Interleaved => "accc_interleaved",
                 Layout::PerTeam => "accc_teams_own",
+                &Layout::InBlock(start) => {
+                    let (declaration, ty) = (self.indirect_declaration(variable), self.spell(ty));
+                    return self.line(format!(
+                        "{declaration}; {name} = accc_in_room<{ty}>(accc_rooms, {start});"
+                    ));
+                }
                 Layout::Lent => {
                     let line = self.lent_declaration(variable, length);
                     return self.line(line);

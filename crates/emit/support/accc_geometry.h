@@ -12,6 +12,8 @@ enum {
     ACCC_RESIDENT = 8,
     /* Enough waves of blocks that the last, partial one hardly counts. */
     ACCC_WAVES = 4,
+    /* With more shared memory than this for each thread, fewer are resident. */
+    ACCC_ROOM_FOR_THREAD = 112,
     /* What accc_grid_reduce needs for each block and result. */
     ACCC_PARTIAL_BYTES = 32,
 };
@@ -84,16 +86,32 @@ static inline accc_bricks accc_fit_bricks(accc_geometry *grid, int waves, long l
     return bricks;
 }
 
-/* A team gets enough lanes to fill the card and to coalesce, but no more than its loops can use. */
-static inline accc_geometry accc_for_teams(const accc_site *site, long teams, long inner, int waves)
+/* What a team's loops mostly do: as `Rows` in the compiler. */
+typedef enum { ACCC_ROWS_STREAM, ACCC_ROWS_GATHER, ACCC_ROWS_UPDATE } accc_rows;
+
+/* Short rows share a warp, since combining the lanes' results costs as much as an iteration. */
+static inline long accc_fewest_lanes(long inner, accc_rows rows)
+{
+    if (inner < 0)
+        return rows == ACCC_ROWS_GATHER ? ACCC_ROW_LANES / 2 : ACCC_ROW_LANES;
+    return rows == ACCC_ROWS_UPDATE ? accc_min(inner, 128l) : accc_min(inner / 4, (long)ACCC_WARP);
+}
+
+/* A team gets enough lanes to fill the card and to coalesce, but no more than its loops can use.
+   Each has `room` bytes of shared memory, of which a block has enough for `rooms`. */
+static inline accc_geometry accc_for_teams(const accc_site *site, long teams, long inner, int waves,
+                                           accc_rows rows, long room, long rooms)
 {
     long multiprocessors = accc_rt_multiprocessors(site);
     long threads = 2 * multiprocessors * ACCC_RESIDENT * ACCC_BLOCK;
-    /* Short rows share a warp, since combining the lanes' results costs as much as an iteration. */
-    long coalescing = inner < 0 ? ACCC_ROW_LANES : accc_min(inner / 4, (long)ACCC_WARP);
-    long lanes = accc_max(coalescing, teams < 0 ? 128 : threads / (teams + 1));
+    long lanes = accc_max(accc_fewest_lanes(inner, rows), teams < 0 ? 128 : threads / (teams + 1));
+    lanes = accc_max(lanes, room / ACCC_ROOM_FOR_THREAD);
     lanes = accc_power_of_two(inner < 0 ? lanes : accc_min(lanes, inner), ACCC_BLOCK);
     long in_block = lanes > ACCC_WARP ? 1 : 128 / lanes;
+    if (room && in_block > rooms) {
+        in_block = rooms;
+        lanes = accc_max(lanes, ACCC_WARP / rooms);
+    }
     long blocks = teams < 0 ? -1 : accc_divide_up(teams, in_block);
     return (accc_geometry){accc_blocks(blocks, multiprocessors, waves), lanes, in_block};
 }

@@ -48,6 +48,16 @@ template <class T> static __device__ __forceinline__ T *accc_teams_own(char *cop
     return (T *)(copies + accc_team_number() * bytes);
 }
 
+// A team's part of its block's shared memory.
+template <unsigned Bytes> struct alignas(16) accc_team_room {
+    char bytes[Bytes];
+};
+
+template <class T, class Room> static __device__ __forceinline__ T *accc_in_room(Room *rooms, unsigned start)
+{
+    return (T *)(rooms[threadIdx.y].bytes + start);
+}
+
 template <class T> static __device__ __forceinline__ T *accc_threads_own(char *copies, long bytes)
 {
     return (T *)(copies + accc_thread_number() * bytes);

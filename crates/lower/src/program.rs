@@ -302,6 +302,7 @@ pub struct Launch {
     pub restricted: BTreeSet<VarId>,
     pub apart: Vec<(usize, usize)>,
     pub scratch: Vec<Scratch>,
+    pub in_block: Option<BlockStorage>,
     /// Arrays that the kernel only adds to, atomically, and may gather in shared memory.
     pub bins: Vec<VarId>,
     /// Whether its body calls functions that a warp's lanes run together.
@@ -342,11 +343,34 @@ pub enum Shape {
     Teams {
         iterations: Option<Expr>,
         lanes: Option<Expr>,
+        rows: Rows,
     },
     Gangs {
         gangs: Option<Expr>,
         lanes: Option<Expr>,
     },
+}
+
+/// What a team's loops mostly do, which decides how many lanes suit it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rows {
+    Stream,
+    /// Most loads are at places that the data chooses. Neighbouring rows share those more than
+    /// neighbouring lanes do, so a warp should have more rows.
+    Gather,
+    /// One loop stores to an array that it also loads, so a lane's iterations cannot overlap.
+    Update,
+}
+
+/// The locals that a team has in shared memory.
+#[derive(Debug)]
+pub struct BlockStorage {
+    /// With the byte at which each starts.
+    pub locals: Vec<(VarId, u64)>,
+    /// For one team.
+    pub bytes: u64,
+    /// The most in a block; a power of two.
+    pub teams: u64,
 }
 
 /// A local that lives in the launch's workspace, one for each thread or for each team.
@@ -363,6 +387,8 @@ pub enum Layout {
     /// One for each thread, with the same element of a warp's arrays side by side.
     Interleaved,
     PerTeam,
+    /// At this byte of the team's [`BlockStorage`].
+    InBlock(u64),
     /// One for the team, in a routine: in the space that its caller lends it.
     Lent,
 }

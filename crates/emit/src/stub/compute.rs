@@ -311,6 +311,7 @@ impl<'e> Printer<'e> {
 
     fn geometry(&mut self, launch: &Launch) -> String {
         let waves = waves(launch);
+        let (room, rooms) = (launch.in_block.as_ref()).map_or((0, 0), |it| (it.bytes, it.teams));
         let mut hint = |count: &Option<Expr>| {
             count
                 .as_ref()
@@ -327,10 +328,15 @@ impl<'e> Printer<'e> {
                 hint(iterations),
                 walk.per_thread()
             ),
-            Shape::Teams { iterations, lanes } => format!(
-                "accc_for_teams(&accc_here, {}, {}, {waves})",
+            Shape::Teams {
+                iterations,
+                lanes,
+                rows,
+            } => format!(
+                "accc_for_teams(&accc_here, {}, {}, {waves}, ACCC_ROWS_{}, {room}, {rooms})",
                 hint(iterations),
-                hint(lanes)
+                hint(lanes),
+                format!("{rows:?}").to_uppercase()
             ),
             Shape::Gangs { gangs, lanes } => format!(
                 "accc_for_gangs(&accc_here, {}, {})",

@@ -27,6 +27,7 @@
 #define __builtin_nanf(payload) __builtin_bit_cast(float, 0x7fc00000u)
 
 ACCC_INLINE void accc_check_bytes(const void *, unsigned long) {}
+ACCC_INLINE void accc_admit_shared(const void *, unsigned long) {}
 
 ACCC_INLINE void accc_block_sync() { __syncthreads(); }
 ACCC_INLINE void accc_warp_sync(unsigned mask) { __syncwarp(mask); }

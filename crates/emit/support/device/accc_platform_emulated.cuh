@@ -13,6 +13,7 @@ struct accc_emulator_port {
     unsigned long memory_start, memory_bytes;
     const unsigned short *live_bytes;
     unsigned long stack_start, stack_bytes;
+    unsigned long shared_start, shared_bytes;
     void (*check_object)(const void *address, unsigned long bytes);
     void (*check_bytes)(const void *address, unsigned long bytes);
     void (*block_sync)();
@@ -89,6 +90,11 @@ template <class T> ACCC_INLINE T *accc_checked(T *object) {
     if (__builtin_expect(!accc_is_allocated(address) && !accc_is_local(address), 0))
         accc_rt_emulator.check_object(address, sizeof(T));
     return object;
+}
+
+// Lets the program's own subscripts reach this shared memory.
+ACCC_INLINE void accc_admit_shared(const void *address, unsigned long bytes) {
+    accc_rt_emulator.shared_start = (unsigned long)address, accc_rt_emulator.shared_bytes = bytes;
 }
 
 ACCC_INLINE void accc_check_bytes(const void *address, unsigned long bytes) {

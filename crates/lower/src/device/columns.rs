@@ -5,7 +5,7 @@
 use accc_ir::{Callee, ExprKind, Stmt, StmtKind, Type, visit};
 
 use super::Planner;
-use crate::program::{Launch, Node, Passing, Residence, Shape, Workers};
+use crate::program::{Launch, Node, Passing, Residence, Shape};
 use crate::uses::{any_statement, as_parallel};
 
 /// Counted in parts of expressions. A shorter loop leaves registers to spare.
@@ -20,7 +20,6 @@ impl Planner<'_, '_> {
             return Vec::new();
         }
         launch.wants_warps = true;
-        drop_idle_barriers(launch, |it| self.lowerer.effects.expr_reads_memory(it));
         let fetches = self.pass_by_value(launch);
         if let Some(outer) = source.iter().find_map(as_parallel) {
             let mut text = "Long loop of special functions: 128 registers a thread".to_owned();
@@ -70,32 +69,4 @@ fn is_long_loop(stmt: &Stmt) -> bool {
         }
     });
     size >= SHORTEST_BODY && functions >= FEWEST_FUNCTIONS
-}
-
-/// A team that only works out scalars and then shares out one loop has nothing to wait for.
-fn drop_idle_barriers(launch: &mut Launch, reads_memory: impl Fn(&accc_ir::Expr) -> bool) {
-    let is_private = |node: &Node| match node {
-        Node::Plain(stmt) => {
-            stmt.blocks().is_empty() && !stmt.expressions().into_iter().any(&reads_memory)
-        }
-        _ => false,
-    };
-    if let [Node::Spread { body, .. }] = &mut launch.body[..]
-        && let [
-            before @ ..,
-            Node::Sync,
-            Node::Spread {
-                over: Workers::Lanes,
-                ..
-            },
-            Node::Sync,
-        ] = &body[..]
-        && before.iter().all(is_private)
-        && launch
-            .scratch
-            .iter()
-            .all(|it| it.layout != crate::program::Layout::PerTeam)
-    {
-        body.retain(|node| !matches!(node, Node::Sync));
-    }
 }

@@ -8,7 +8,8 @@ use super::Planner;
 use crate::memory::WARP_BINS;
 use crate::privatise::bytes_of_elements;
 use crate::program::{
-    ItemUse, Launch, Layout, Node, Partial, Passing, Residence, Scratch, Shape, Walk, plain,
+    ItemUse, Launch, Layout, Node, Partial, Passing, Residence, Scratch, Shape, Walk, Workers,
+    plain,
 };
 use crate::uses::Uses;
 
@@ -84,7 +85,8 @@ impl Planner<'_, '_> {
         visit::expressions(source, &mut |expr| {
             has_warp_calls |= matches!(expr.kind, ExprKind::Call { callee: Callee::Library(name), .. } if name.starts_with(WARP_BINS));
         });
-        let scratch = self.scratch(source, &draft);
+        let mut scratch = self.scratch(source, &draft);
+        let in_block = self.keep_in_block(source, &draft, &mut scratch);
         if let Shape::Threads {
             iterations: Some(count),
             ..
@@ -121,6 +123,7 @@ impl Planner<'_, '_> {
             restricted,
             apart,
             scratch,
+            in_block,
             bins: draft.bins,
             has_warp_calls,
             wants_warps: false,
@@ -131,6 +134,7 @@ impl Planner<'_, '_> {
             results,
             only_reduces,
         };
+        drop_idle_barriers(&mut launch, |it| self.lowerer.effects.expr_reads_memory(it));
         self.use_packets(&mut launch);
         launch.short_loops = self.short_loops(&launch);
         self.prefetch_late_loads(source, &mut launch);
@@ -223,5 +227,31 @@ impl Planner<'_, '_> {
             }
         });
         scratch
+    }
+}
+
+/// A team that only works out scalars and then shares out one loop has nothing to wait for.
+fn drop_idle_barriers(launch: &mut Launch, reads_memory: impl Fn(&Expr) -> bool) {
+    let is_private = |node: &Node| match node {
+        Node::Plain(stmt) => {
+            stmt.blocks().is_empty() && !stmt.expressions().into_iter().any(&reads_memory)
+        }
+        _ => false,
+    };
+    if let [Node::Spread { body, .. }] = &mut launch.body[..]
+        && let [
+            before @ ..,
+            Node::Sync,
+            Node::Spread {
+                over: Workers::Lanes,
+                ..
+            },
+            Node::Sync,
+        ] = &body[..]
+        && before.iter().all(is_private)
+        && launch.in_block.is_none()
+        && launch.scratch.iter().all(|it| it.layout != Layout::PerTeam)
+    {
+        body.retain(|node| !matches!(node, Node::Sync));
     }
 }

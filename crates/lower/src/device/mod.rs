@@ -2,6 +2,7 @@
 
 mod aliasing;
 mod anchor;
+mod block_storage;
 mod columns;
 mod contraction;
 mod control;
@@ -14,6 +15,7 @@ mod offsets;
 mod packets;
 mod prefetch;
 pub mod restructure;
+mod rows;
 mod short;
 mod sizes;
 mod staging;

@@ -10,6 +10,7 @@ use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Stmt, StmtKind, Type, VarId
 
 use super::Planner;
 use super::launch::Draft;
+use super::rows;
 use super::short::is_short;
 use super::team_calls::Calls;
 use crate::gangs::is_shared_among_gangs;
@@ -81,6 +82,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         let shape = Shape::Teams {
             iterations: team.calls.limit(iterations, team.planner.span),
             lanes: team.lanes_wanted(),
+            rows: rows::classify(team.planner.lowerer, &team.lane_nests),
         };
         let spread = Node::Spread {
             over: Workers::Teams,
@@ -154,7 +156,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
             Some(Expr::binary(
                 BinaryOp::Max,
                 longest,
-                self.planner.hint(nest.iterations())?,
+                rows::estimate(self.planner, nest)?,
             ))
         });
         longest.or(asked)

@@ -32,6 +32,9 @@ pub struct Port {
     pub live_bytes: *const u16,
     pub stack_start: usize,
     pub stack_bytes: usize,
+    /// The shared memory in which a kernel keeps the program's own variables. The kernel sets these.
+    shared_start: usize,
+    shared_bytes: usize,
     check_object: extern "C" fn(usize, usize),
     check_bytes: extern "C" fn(usize, usize),
     block_sync: extern "C" fn(),
@@ -55,6 +58,8 @@ pub static mut PORT: Port = Port {
     live_bytes: ptr::null(),
     stack_start: 0,
     stack_bytes: 0,
+    shared_start: 0,
+    shared_bytes: 0,
     check_object,
     check_bytes,
     block_sync,
@@ -110,12 +115,19 @@ fn with_context<T>(action: impl FnOnce(&Context) -> T) -> T {
     action(unsafe { &*CONTEXT.get().cast::<Context>() })
 }
 
+/// For a host thread that is running a kernel.
+fn is_in_block(address: usize) -> bool {
+    // SAFETY: the port is that thread's.
+    unsafe {
+        address.wrapping_sub(PORT.stack_start) < PORT.stack_bytes
+            || address.wrapping_sub(PORT.shared_start) < PORT.shared_bytes
+    }
+}
+
 fn check(address: usize, bytes: usize, allocated: fn(&Memory, usize, usize) -> bool) {
-    // SAFETY: this host thread is running a kernel.
-    let (stack_start, stack_bytes) = unsafe { (PORT.stack_start, PORT.stack_bytes) };
     let fault = with_context(|context| {
         let memory = context.memory.borrow();
-        if allocated(&memory, address, bytes) || address.wrapping_sub(stack_start) < stack_bytes {
+        if allocated(&memory, address, bytes) || is_in_block(address) {
             None
         } else if memory.in_range(address) {
             Some(Fault::Unallocated(address))
@@ -140,9 +152,7 @@ pub enum Whose {
 
 /// Outside a kernel, every address is taken to be in order.
 pub fn whose(address: usize) -> Whose {
-    // SAFETY: this is read only if this host thread is running a kernel.
-    let is_on_stack = || unsafe { address.wrapping_sub(PORT.stack_start) < PORT.stack_bytes };
-    if CONTEXT.get().is_null() || is_on_stack() {
+    if CONTEXT.get().is_null() || is_in_block(address) {
         return Whose::Kernels;
     }
     with_context(|context| {
