@@ -37,6 +37,16 @@ fn spell(module: &Module, expr: &Expr, context: u8) -> String {
             format!("{}({})", format!("{op:?}").to_lowercase(), list(&[a, b])),
             TIGHTEST,
         ),
+        ExprKind::Binary(op @ (BinaryOp::ShiftRight | BinaryOp::Remainder), a, b)
+            if module.notation == Notation::Fortran =>
+        {
+            let name = if *op == BinaryOp::Remainder {
+                "mod"
+            } else {
+                "shifta"
+            };
+            (format!("{name}({})", list(&[a, b])), TIGHTEST)
+        }
         ExprKind::Binary(BinaryOp::Multiply, a, b) if a.as_int() == Some(-1) => {
             (format!("-{}", spell(module, b, TIGHTEST)), 6)
         }

@@ -1,4 +1,4 @@
-//! Each program in `bench/` and `bench/more/`, at its small size, against the same program without its directives.
+//! Each program in `bench/` and its folders, at its small size, against the same program without its directives.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +9,7 @@ use crate::programs::DEFAULT_TARGETS;
 use crate::sandbox::{self, Finish, Finished, Outcome, Sandbox};
 
 pub fn trials() -> Vec<Trial> {
-    let mut paths: Vec<_> = (["bench", "bench/more"].iter())
+    let mut paths: Vec<_> = (["bench", "bench/more", "bench/apps"].iter())
         .flat_map(|folder| fs::read_dir(sandbox::root().join(folder)).unwrap())
         .map(|entry| entry.unwrap().path())
         .filter(|path| {

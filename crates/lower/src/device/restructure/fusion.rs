@@ -51,7 +51,7 @@ impl Planner<'_, '_> {
     }
 
     /// Each block ends in a nest. The other statements of the later one move above both.
-    fn fuse(
+    pub(super) fn fuse(
         &mut self,
         mut block: Block,
         mut between: Block,

@@ -7,6 +7,7 @@ pub mod accesses;
 mod cores;
 mod fusion;
 mod interchange;
+mod neighbours;
 pub mod regions;
 mod temporaries;
 
@@ -52,12 +53,21 @@ impl Piece {
 
 impl Planner<'_, '_> {
     /// Cuts a block that the stub runs into pieces, of which the changed ones end in a parallel loop.
-    pub(super) fn restructure(&mut self, block: Block) -> Vec<Piece> {
+    pub(super) fn restructure(&mut self, mut block: Block) -> Vec<Piece> {
         if !self.is_main || !self.lowerer.restructures {
             return block.into_iter().map(Piece::of).collect();
         }
+        let moved = match self.fused.is_empty() {
+            true => self.bring_together(&mut block),
+            false => Vec::new(),
+        };
         let mut pieces = self.pieces(block, true);
         for piece in pieces.iter_mut().filter(|piece| piece.is_changed()) {
+            let nests = piece.original.iter().filter(|it| as_parallel(it).is_some());
+            for span in nests.map(|it| it.span).filter(|it| moved.contains(it)) {
+                let text = "Loop moved past independent ones, to be fused with a later one";
+                piece.remarks.push((span, text.to_owned()));
+            }
             self.drop_temporaries(piece);
         }
         pieces
