@@ -247,11 +247,12 @@ impl<'o, 'a> Survey<'o, 'a> {
                 match text.any_keyword(QUIET)? {
                     "call" => {
                         facts.push(self.call(text.name()?.code(), scope));
-                        // Passing a name does nothing with it.
-                        let is_computed =
-                            |it: &Piece| { *it }.name().is_none_or(|name| name.code() != it.code());
                         let arguments = text.group().map_or(Vec::new(), |list| list.split(b','));
-                        operands.extend(arguments.into_iter().filter(is_computed));
+                        operands.extend(
+                            arguments
+                                .into_iter()
+                                .filter_map(|it| self.computed(it, scope)),
+                        );
                         text.is_empty().then_some(())?;
                     }
                     "where" => {
@@ -265,6 +266,23 @@ impl<'o, 'a> Survey<'o, 'a> {
             }
         }
         Some(operands)
+    }
+
+    /// What is worked out for an argument. Passing a name, or part of an array, does nothing with it.
+    fn computed(&self, argument: Piece<'a>, scope: ScopeId<'a>) -> Option<Piece<'a>> {
+        let mut rest = argument;
+        let Some(name) = rest.name() else {
+            return Some(argument);
+        };
+        let is_array = matches!(self.outline.scopes.look_up(scope, name.code()),
+            Meaning::Declared(entity) if entity.symbol.dimensions.is_some()
+                && entity.symbol.definition.is_none()
+                && !self.suspect.contains(entity.name));
+        match rest.group() {
+            None if rest.is_empty() => None,
+            Some(subscripts) if is_array && rest.is_empty() => Some(subscripts),
+            _ => Some(argument),
+        }
     }
 
     fn scan(&self, text: Piece<'a>, scope: ScopeId<'a>, facts: &mut Vec<Fact>) {

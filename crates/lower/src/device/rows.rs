@@ -9,12 +9,12 @@ use crate::Lowerer;
 use crate::nest::{Nest, iterations_of};
 use crate::program::Rows;
 
-/// A row that starts where its team's own values say, as a red-black sweep's does, counts from zero.
+/// A row that starts where its team's own values say, as a red-black sweep's does, is taken to start after one step.
 pub fn estimate(planner: &Planner, nest: &Nest) -> Option<Expr> {
     let mut loops = nest.loops.clone();
     for header in &mut loops {
         if header.step.as_int() > Some(1) && planner.hint(header.start.clone()).is_none() {
-            header.start = Expr::int(0, header.start.ty.clone(), header.start.span);
+            header.start = header.step.clone().convert(&header.start.ty);
         }
     }
     planner.hint(iterations_of(&loops, nest.loops[0].start.span))
