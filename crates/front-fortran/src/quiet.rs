@@ -232,6 +232,14 @@ impl<'o, 'a> Survey<'o, 'a> {
                     text = text.slice(open..text.code().len());
                     operands.push(text.group()?);
                 }
+                if let Form::Directive(_) = statement.form {
+                    let items = operands.into_iter().flat_map(|list| list.split(b','));
+                    let computed = |item: Piece<'a>| match self.suspect.contains(item.code()) {
+                        true => Some(item),
+                        false => self.computed(item, scope),
+                    };
+                    operands = items.filter_map(computed).collect();
+                }
             }
             _ => {
                 const QUIET: &[&str] = &[
@@ -268,7 +276,8 @@ impl<'o, 'a> Survey<'o, 'a> {
         Some(operands)
     }
 
-    /// What is worked out for an argument. Passing a name, or part of an array, does nothing with it.
+    /// What is worked out for an argument or a clause's item. To name a variable, or part of an
+    /// array, does nothing with it.
     fn computed(&self, argument: Piece<'a>, scope: ScopeId<'a>) -> Option<Piece<'a>> {
         let mut rest = argument;
         let Some(name) = rest.name() else {
