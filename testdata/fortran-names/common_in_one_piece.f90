@@ -1,4 +1,5 @@
-! A common block in a clause is one mapping, however procedures and `equivalence` divide it.
+! A construct maps a common block as one, if procedures or `equivalence` divide it in several ways.
+! `enter data` counts each member apart.
 program common_in_one_piece
   common /work/ x(8), y(8), factor
   dimension longer(20)
@@ -13,8 +14,12 @@ program common_in_one_piece
   if (any(y /= 5)) stop 1
 
   !$acc enter data copyin(/work/)
-  call add_columns
-  call fetch
+  !$acc exit data delete(factor)
+  !$acc kernels present(x, y)
+  y = y + 3 * x
+  !$acc end kernels
+  !$acc exit data copyout(x)
+  !$acc exit data copyout(y)
   if (any(y /= 8)) stop 2
 
   call declared
@@ -43,11 +48,6 @@ subroutine add_columns
   do i = 1, 8
     u(i, 2) = weight * u(i, 1) + u(i, 2)
   end do
-end subroutine
-
-subroutine fetch
-  common /work/ words(17)
-  !$acc exit data copyout(/work/)
 end subroutine
 
 subroutine declared

@@ -114,9 +114,10 @@ pub struct Survey {
     /// Its modules, for the files that use them.
     pub exports: Vec<Export>,
     /// Whether it attaches pointers, allocates variables that a module's `declare` keeps on the
-    /// device, has arrays that gfortran would copy for a call, or defines a routine that a module
-    /// declares. Then it needs translating even with no directive.
+    /// device, or defines a routine that a module declares. Then it needs translating even with no directive.
     pub needs_translation: bool,
+    /// Whether it has arrays that gfortran would copy for a call, and that a translation passes as they are.
+    pub has_copied_arguments: bool,
 }
 
 pub fn survey(map: &SourceMap, setting: Setting) -> Survey {
@@ -130,10 +131,9 @@ pub fn survey(map: &SourceMap, setting: Setting) -> Survey {
             let (allocations, reallocations) = outline.allocations();
             Survey {
                 exports: imports.exports(outline),
-                needs_translation: !(allocations.is_empty()
-                    && reallocations.is_empty()
-                    && outline.packing_sites().is_empty())
+                needs_translation: !(allocations.is_empty() && reallocations.is_empty())
                     || outline.has_separate_routine(),
+                has_copied_arguments: !outline.packing_sites().is_empty(),
             }
         });
     }

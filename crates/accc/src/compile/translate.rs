@@ -83,6 +83,23 @@ impl Job<'_> {
         }
     }
 
+    /// A flag that changes types in a way that generated code would not follow.
+    pub(super) fn untranslatable_flag(&self) -> Option<&OsStr> {
+        let options = &self.session.options;
+        // Without its companion, -fdefault-real-8 would make `double precision` 16 bytes wide.
+        let is_followed = |flag: &&OsStr| match flag.to_str() {
+            Some("-fdefault-integer-8" | "-fdefault-double-8") => true,
+            Some("-fdefault-real-8") => options.has("-fdefault-double-8"),
+            _ => false,
+        };
+        let is_ignored = |flag: &OsStr| {
+            self.source.language != Language::Fortran
+                && options.flags(Group::Fortran).any(|its| its == flag)
+        };
+        (options.starting_with(TYPE_CHANGING_FLAGS))
+            .find(|flag| !is_followed(flag) && !is_ignored(flag))
+    }
+
     /// Gives the stamps that the object needs.
     pub(super) fn translate(&self, parsed: Parsed, object: &Path) -> Result<Vec<String>> {
         let Parsed {
@@ -101,20 +118,7 @@ impl Job<'_> {
                 map.path()
             )));
         }
-        // Without its companion, -fdefault-real-8 would make `double precision` 16 bytes wide.
-        let is_followed = |flag: &&OsStr| match flag.to_str() {
-            Some("-fdefault-integer-8" | "-fdefault-double-8") => true,
-            Some("-fdefault-real-8") => options.has("-fdefault-double-8"),
-            _ => false,
-        };
-        let is_ignored = |flag: &OsStr| {
-            self.source.language != Language::Fortran
-                && options.flags(Group::Fortran).any(|its| its == flag)
-        };
-        if let Some(flag) = options
-            .starting_with(TYPE_CHANGING_FLAGS)
-            .find(|flag| !is_followed(flag) && !is_ignored(flag))
-        {
+        if let Some(flag) = self.untranslatable_flag() {
             return Err(Error::new(format!(
                 "{} is not supported for {}, which has {cause}",
                 flag.display(),

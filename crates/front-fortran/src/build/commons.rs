@@ -9,7 +9,6 @@ use accc_ir::{DataAction, DataItem, Expr, Extent, Range, Section, Span, Type, Va
 
 use super::Builder;
 use super::designators::Reached;
-use super::objects::null;
 use super::values::{Scalar, binary, wide, wide_constant, wrong_type};
 use super::variables::element_count;
 use crate::outline::scopes::{Entity, ScopeId};
@@ -28,8 +27,8 @@ fn end_of(section: &Section, span: Span) -> Expr {
 }
 
 impl<'a> Builder<'a, '_> {
-    /// The items for `/block/` in a data clause. Storage comes and goes in one piece, since other
-    /// procedures may divide it differently.
+    /// The items for `/block/` in a data clause. Each member has counts of its own, unless a construct
+    /// must hold the storage in one piece because the file divides it in several ways.
     pub(super) fn common_items(
         &mut self,
         block: &str,
@@ -37,7 +36,7 @@ impl<'a> Builder<'a, '_> {
         is_unstructured: bool,
         span: Span,
     ) -> Result<Vec<DataItem>> {
-        use DataAction::{Copy, CopyIn, CopyOut, Create, Delete};
+        use DataAction::{Copy, CopyIn, CopyOut, Create};
         let scopes = &self.outline.scopes;
         let mut declarations = scopes
             .chain(self.scope)
@@ -53,16 +52,15 @@ impl<'a> Builder<'a, '_> {
         let mut items = items.collect::<Result<Vec<_>>>()?;
         // A pointer's item is its target, which lies outside the block, and a module's `declare` has
         // mapped each member already.
-        let is_storage = matches!(action, Copy | CopyIn | CopyOut | Create | Delete)
+        let is_storage = matches!(action, Copy | CopyIn | CopyOut | Create)
             && members
                 .iter()
                 .all(|it| !it.symbol.is_pointer && it.symbol.lasting_action().is_none());
         let overlays = self.overlays(scope, names);
-        let (Some(first), Some(last), true) = (
-            items.first(),
-            items.last(),
-            is_storage && items.len() + overlays.len() > 1,
-        ) else {
+        let mut others = scopes.all.iter().filter_map(|it| it.1.commons.get(block));
+        let is_redivided = !overlays.is_empty() || others.any(|it| it.len() != names.len());
+        let is_one_piece = is_storage && is_redivided && !is_unstructured;
+        let (Some(first), Some(last), true) = (items.first(), items.last(), is_one_piece) else {
             return Ok(items);
         };
         let mut end = end_of(&last.section, span);
@@ -80,31 +78,18 @@ impl<'a> Builder<'a, '_> {
             lower: None,
         };
         let whole = DataItem {
-            // In a construct the members' own items move the data, and may be present apart.
-            action: if is_unstructured || !overlays.is_empty() {
-                action
-            } else {
-                Create
-            },
+            // The members' own items move the data, and may be present apart.
+            action: if !overlays.is_empty() { action } else { Create },
             text: format!("/{block}/"),
             is_direct: false,
             section: Section {
                 base,
                 element_bytes: 1,
                 ranges: vec![bytes],
-                extent: if is_unstructured {
-                    Extent::Exact
-                } else {
-                    Extent::UpperBound
-                },
+                extent: Extent::UpperBound,
             },
             ..first.clone()
         };
-        // Each item would move the count, and `exit data` may see other members than `enter data`.
-        // With no address they move nothing, but still tell the warnings what the block holds.
-        for member in items.iter_mut().filter(|_| is_unstructured) {
-            member.section.base = null(member.section.base.ty.clone(), span);
-        }
         items.insert(0, whole);
         Ok(items)
     }
