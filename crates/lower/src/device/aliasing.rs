@@ -65,16 +65,16 @@ impl Planner<'_, '_> {
         (pointers, apart)
     }
 
-    /// Lists the `restrict` arrays in which a team's lanes may hand each other values.
+    /// The CUDA compiler moves accesses through a `restrict` pointer across barriers, so an array
+    /// in which a team's lanes may hand each other values cannot have one.
     pub(super) fn share_written_arrays(&self, source: &[Stmt], uses: &Uses, launch: &mut Launch) {
         if !has_barrier(&launch.body) {
             return;
         }
-        let mut pointers = Vec::from_iter(launch.restricted.iter().copied());
+        let pointers = Vec::from_iter(launch.restricted.iter().copied());
         let lowerer = &self.lowerer;
         let stored = (lowerer.effects).stored_through(lowerer.module, source, &pointers);
-        pointers.retain(|it| stored.contains(it) || uses.written.contains(it));
-        launch.exchanged = pointers;
+        (launch.restricted).retain(|it| !stored.contains(it) && !uses.written.contains(it));
     }
 
     /// Whether the code may use a pointer that does not derive from the kernel's parameters.

@@ -122,7 +122,6 @@ impl Planner<'_, '_> {
             parameters,
             restricted,
             apart,
-            exchanged: Vec::new(),
             scratch,
             in_block,
             bins: draft.bins,
