@@ -1,7 +1,10 @@
 //! Moves the locals that a team shares from the workspace to its block's shared memory, if their
 //! sizes are fixed and small.
 
+use accc_ir::Stmt;
+
 use super::Planner;
+use super::launch::Draft;
 use crate::program::{BlockStorage, Layout, Scratch, Shape};
 use crate::uses::as_parallel;
 
@@ -14,8 +17,8 @@ const MOST_TEAMS: u64 = 128;
 impl Planner<'_, '_> {
     pub(super) fn keep_in_block(
         &mut self,
-        source: &[accc_ir::Stmt],
-        draft: &super::launch::Draft,
+        source: &[Stmt],
+        draft: &Draft,
         scratch: &mut Vec<Scratch>,
     ) -> Option<BlockStorage> {
         let (mut locals, mut bytes) = (Vec::new(), 0);
@@ -34,19 +37,20 @@ impl Planner<'_, '_> {
             }
             size.is_none()
         });
-        let names = self.names_of(&Vec::from_iter(locals.iter().map(|it| it.0)));
-        if let Some(outer) = source.iter().find_map(as_parallel).filter(|_| bytes > 0) {
+        if locals.is_empty() {
+            return None;
+        }
+        if let Some(outer) = source.iter().find_map(as_parallel) {
+            let names = self.names_of(&Vec::from_iter(locals.iter().map(|it| it.0)));
             let text = format!("CUDA shared memory used for {names}");
             self.lowerer.schedule.note(outer, text);
         }
         let teams = match draft.shape {
-            Shape::Teams { .. } => {
-                1 << USUAL_BYTES.checked_div(bytes)?.clamp(1, MOST_TEAMS).ilog2()
-            }
+            Shape::Teams { .. } => 1 << (USUAL_BYTES / bytes).clamp(1, MOST_TEAMS).ilog2(),
             _ => 1,
         };
         // An odd number of 16-byte words starts neighbouring teams in different banks.
-        (bytes > 0).then_some(BlockStorage {
+        Some(BlockStorage {
             locals,
             bytes: bytes | 16,
             teams,
