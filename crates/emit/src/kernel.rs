@@ -277,6 +277,10 @@ impl<'e> Printer<'e> {
         if may_reverse(launch) {
             self.direction = "accc_launch.is_reversed";
         }
+        for &array in &launch.exchanged {
+            let name = self.name(array);
+            self.line(format!("accc_heed_barriers({name});"));
+        }
         if let Some(storage) = &launch.in_block {
             self.line(format!(
                 "__shared__ accc_team_room<{}> accc_rooms[{}];",

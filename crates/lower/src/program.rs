@@ -301,6 +301,8 @@ pub struct Launch {
     /// lies in two allocations.
     pub restricted: BTreeSet<VarId>,
     pub apart: Vec<(usize, usize)>,
+    /// The `restricted` ones through which lanes may hand each other values across a barrier.
+    pub exchanged: Vec<VarId>,
     pub scratch: Vec<Scratch>,
     pub in_block: Option<BlockStorage>,
     /// Arrays that the kernel only adds to, atomically, and may gather in shared memory.

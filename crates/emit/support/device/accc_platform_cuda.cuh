@@ -29,6 +29,8 @@
 ACCC_INLINE void accc_check_bytes(const void *, unsigned long) {}
 ACCC_INLINE void accc_admit_shared(const void *, unsigned long) {}
 
+// NVRTC moves accesses through a `restrict` pointer across barriers, unless the pointer has escaped.
+ACCC_INLINE void accc_heed_barriers(const volatile void *array) { asm volatile("" ::"l"(array) : "memory"); }
 ACCC_INLINE void accc_block_sync() { __syncthreads(); }
 ACCC_INLINE void accc_warp_sync(unsigned mask) { __syncwarp(mask); }
 

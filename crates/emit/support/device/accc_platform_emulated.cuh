@@ -101,6 +101,7 @@ ACCC_INLINE void accc_check_bytes(const void *address, unsigned long bytes) {
     accc_rt_emulator.check_bytes(address, bytes);
 }
 
+ACCC_INLINE void accc_heed_barriers(const volatile void *array) { asm volatile("" ::"r"(array) : "memory"); }
 ACCC_INLINE void accc_block_sync() { accc_rt_emulator.block_sync(); }
 
 ACCC_INLINE void accc_warp_sync(unsigned mask) {

@@ -65,16 +65,16 @@ impl Planner<'_, '_> {
         (pointers, apart)
     }
 
-    /// The CUDA compiler moves accesses through a `restrict` pointer across barriers, so an array
-    /// in which a team's lanes may hand each other values cannot have one.
+    /// Lists the `restrict` arrays in which a team's lanes may hand each other values.
     pub(super) fn share_written_arrays(&self, source: &[Stmt], uses: &Uses, launch: &mut Launch) {
         if !has_barrier(&launch.body) {
             return;
         }
-        let pointers = Vec::from_iter(launch.restricted.iter().copied());
+        let mut pointers = Vec::from_iter(launch.restricted.iter().copied());
         let lowerer = &self.lowerer;
         let stored = (lowerer.effects).stored_through(lowerer.module, source, &pointers);
-        (launch.restricted).retain(|it| !stored.contains(it) && !uses.written.contains(it));
+        pointers.retain(|it| stored.contains(it) || uses.written.contains(it));
+        launch.exchanged = pointers;
     }
 
     /// Whether the code may use a pointer that does not derive from the kernel's parameters.

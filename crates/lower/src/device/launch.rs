@@ -122,6 +122,7 @@ impl Planner<'_, '_> {
             parameters,
             restricted,
             apart,
+            exchanged: Vec::new(),
             scratch,
             in_block,
             bins: draft.bins,

@@ -31,7 +31,7 @@ super::tests![
     link_time_optimisation,
     emit_source,
     written_arrays_bypass_the_read_only_cache,
-    arrays_written_across_barriers_are_not_restrict,
+    arrays_written_across_barriers_escape,
     odd_paths,
     minfo_layout,
     output_to_dev_null,
@@ -402,13 +402,13 @@ fn written_arrays_bypass_the_read_only_cache(folder: &Sandbox) -> Outcome {
     Ok(())
 }
 
-fn arrays_written_across_barriers_are_not_restrict(folder: &Sandbox) -> Outcome {
+fn arrays_written_across_barriers_escape(folder: &Sandbox) -> Outcome {
     folder
         .run("accc -acc -gpu=keep -c barriers.c")?
         .succeeds()?;
     let code = folder.read("barriers.device.cu")?;
-    for (array, is_wanted) in [("weights", true), ("rows", false), ("marks", false)] {
-        let is_there = code.contains(&format!("__restrict__ {array}"));
+    for (array, is_wanted) in [("weights", false), ("rows", true), ("marks", true)] {
+        let is_there = code.contains(&format!("accc_heed_barriers({array})"));
         require(is_there == is_wanted, || format!("{array}:\n{code}"))?;
     }
     Ok(())
