@@ -288,6 +288,8 @@ impl Queues {
         let (device, queue) = (self.device, &mut self.queues[self.runner.0]);
         let stream = queue.stream;
         let outcome = if queue.backlog.end().is_passed() {
+            let first = self.clock + 1 - self.run.len() as u64;
+            self.run.finds_idle_stream = !queue.is_exposed && queue.busy_since == Some(first);
             queue.replays.submit(&self.run, device, stream)
         } else {
             let run = self.run.clone();

@@ -1,7 +1,8 @@
 //! Times the device's work with marks in its streams, which are read once it has passed them.
 //!
 //! Nothing here waits for the program's work. One thread at a time submits to a stream, so each
-//! piece of work lies between two marks that follow one another.
+//! piece of work lies between two marks that follow one another. A mark delays what follows it by
+//! 3 µs, so on an idle stream the host's clock mostly stands in for the first.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -18,6 +19,10 @@ use crate::session::{Call, Work, is_at_work};
 /// A kernel may tell the host that it is done a moment before its mark is passed.
 const PATIENCE_AT_EXIT: Duration = Duration::from_millis(20);
 
+/// In this many microseconds the two clocks drift apart by far less than `MOST_DRIFT`.
+const CLOCKS_AGREE: Time = 2000.0;
+const MOST_DRIFT: Time = 0.5;
+
 /// The work that a mark ends.
 struct Ended {
     subject: Subject,
@@ -27,8 +32,10 @@ struct Ended {
 }
 
 struct Mark {
-    timer: Event,
+    /// `None` where the host's clock stands in.
+    timer: Option<Event>,
     submitted: Time,
+    finds_idle_stream: bool,
     ends: Option<Ended>,
 }
 
@@ -40,6 +47,21 @@ struct Track {
     /// seven digits.
     read: (Event, Time),
     unread: VecDeque<Mark>,
+    /// When a timer was last given to the idle stream, and how long after that it was passed.
+    lag: Option<(Time, Time)>,
+    /// When the work that the next mark ends began, if no timer says so.
+    began: Option<Time>,
+}
+
+impl Track {
+    /// The latest mark that was read was given to the idle stream at `submitted`.
+    fn note_lag(&mut self, submitted: Time) {
+        // A sudden rise means that the host was interrupted.
+        let most = self.lag.map_or(Time::MAX, |(then, lag)| {
+            lag + MOST_DRIFT * (submitted - then) / CLOCKS_AGREE
+        });
+        self.lag = Some((submitted, (self.read.1 - submitted).min(most)));
+    }
 }
 
 /// One device's marks.
@@ -77,17 +99,31 @@ impl Clock {
     /// Reads the marks that the device has passed. A fault is left for the program's next wait.
     fn read(&mut self, track: usize, ledger: &mut Ledger, timeline: &mut Timeline) {
         let track = &mut self.tracks[track];
-        while let Some(mark) = track.unread.front()
-            && let Ok(Some(duration)) = self.device.time_between(track.read.0, mark.timer)
-        {
-            let (timer, start) = track.read;
+        while let Some(mark) = track.unread.front() {
+            let Some(next) = mark.timer else {
+                track.began = track.lag.map(|(_, lag)| mark.submitted + lag);
+                track.unread.pop_front();
+                continue;
+            };
+            let (timer, last) = track.read;
+            let Ok(Some(between)) = self.device.time_between(timer, next) else {
+                return;
+            };
             if timer != self.origin.0 {
                 self.spare.push(timer);
             }
-            track.read = (mark.timer, start + duration);
+            let end = last + between;
+            let start = track.began.take().map_or(last, |it| it.clamp(last, end));
+            let duration = end - start;
+            track.read = (next, end);
             match &mark.ends {
-                // The two clocks drift apart, but no work starts before it is asked for.
-                None => track.read.1 = track.read.1.max(mark.submitted),
+                None => {
+                    // The two clocks drift apart, but no work starts before it is asked for.
+                    track.read.1 = end.max(mark.submitted);
+                    if mark.finds_idle_stream {
+                        track.note_lag(mark.submitted);
+                    }
+                }
                 Some(ended) => {
                     let number = ledger.find(ended.subject);
                     let entry = &mut ledger.entries[number];
@@ -140,6 +176,8 @@ pub fn prepare(device: &'static dyn Device, call: Call) -> Result<()> {
             lane: Lane::Queue(id, call.queue),
             read: clock.origin,
             unread: VecDeque::new(),
+            lag: None,
+            began: None,
         });
     }
     Ok(())
@@ -150,7 +188,12 @@ pub fn prepare(device: &'static dyn Device, call: Call) -> Result<()> {
 /// # Safety
 /// As for [`Device::launch`].
 #[cold]
-pub unsafe fn launch(device: &dyn Device, stream: Stream, launches: &[Launch]) -> Result<()> {
+pub unsafe fn launch(
+    device: &dyn Device,
+    stream: Stream,
+    launches: &[Launch],
+    is_idle: bool,
+) -> Result<()> {
     // SAFETY: the caller's promise.
     let submit = |launch: Launch| unsafe { device.launch(launch, stream) };
     let Some(track) = profile().and_then(|it| it.track(device, stream)) else {
@@ -164,23 +207,33 @@ pub unsafe fn launch(device: &dyn Device, stream: Stream, launches: &[Launch]) -
     let mut marks = Vec::with_capacity(launches.len() + 1);
     if let Some(mut profile) = profile() {
         let clock = &mut profile.clocks[track.0];
+        // The emulated device starts work only when it must, and others may be keeping a GPU busy.
+        let is_idle = is_idle && device.capability() != 0 && !*crate::HAS_CUDA_RUNTIME;
+        let lag = clock.tracks[track.1].lag.filter(|_| is_idle);
+        let knows_start = lag.is_some_and(|(then, _)| now() - then < CLOCKS_AGREE);
         for launch in [None].into_iter().chain(launches.iter().map(Some)) {
+            let needs_timer = launch.is_some() || !knows_start;
             marks.push(Mark {
-                timer: clock.timer()?,
+                timer: needs_timer.then(|| clock.timer()).transpose()?,
                 submitted: now(),
+                finds_idle_stream: is_idle,
                 // SAFETY: the caller's promise.
                 ends: launch.map(|launch| unsafe { Ended::kernel(launch, clock.id) }),
             });
         }
     }
-    device.stamp(marks[0].timer, Edge::Start, stream)?;
+    let stamp = |mark: &Mark, edge| {
+        mark.timer
+            .map_or(Ok(()), |it| device.stamp(it, edge, stream))
+    };
+    stamp(&marks[0], Edge::Start)?;
     for (&launch, mark) in launches.iter().zip(&mut marks[1..]) {
         let start = now();
         submit(launch)?;
         if let Some(ended) = &mut mark.ends {
             ended.launching = now() - start;
         }
-        device.stamp(mark.timer, Edge::End, stream)?;
+        stamp(mark, Edge::End)?;
     }
     if let Some(mut profile) = profile() {
         // The device is busy meanwhile, and the new marks are not worth asking about yet.
@@ -230,8 +283,9 @@ fn mark(device: &dyn Device, stream: Stream, ends: Option<Ended>) -> Result<()> 
         let (timer, submitted) = (profile.clocks[track.0].timer()?, now());
         device.stamp(timer, edge, stream)?;
         let mark = Mark {
-            timer,
+            timer: Some(timer),
             submitted,
+            finds_idle_stream: false,
             ends,
         };
         profile.add_marks(track, [mark]);

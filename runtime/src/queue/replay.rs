@@ -24,6 +24,7 @@ pub struct Run {
     calls: Vec<(Geometry, std::ops::Range<usize>)>,
     arguments: Vec<u8>,
     lowest_kernel: usize,
+    pub finds_idle_stream: bool,
 }
 
 impl Run {
@@ -31,7 +32,12 @@ impl Run {
         self.kernels.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.kernels.len()
+    }
+
     pub fn clear(&mut self) {
+        self.finds_idle_stream = false;
         self.kernels.clear();
         self.calls.clear();
         self.arguments.clear();
@@ -94,10 +100,9 @@ impl Run {
 
     pub fn submit_singly(&self, device: &dyn Device, stream: Stream) -> Result<()> {
         if profile::is_on() {
+            let (launches, is_idle) = (Vec::from_iter(self.launches()), self.finds_idle_stream);
             // SAFETY: the promise made to `push`.
-            return unsafe {
-                profile::marks::launch(device, stream, &Vec::from_iter(self.launches()))
-            };
+            return unsafe { profile::marks::launch(device, stream, &launches, is_idle) };
         }
         // SAFETY: the promise made to `push`.
         (self.launches()).try_for_each(|launch| unsafe { device.launch(launch, stream) })
