@@ -23,6 +23,7 @@ mod profile;
 mod queue;
 mod region;
 mod section;
+mod segments;
 mod session;
 mod settings;
 mod specialise;
@@ -32,7 +33,7 @@ mod table;
 mod target;
 mod transfer;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 /// Addresses from the first byte to one past the last.
 type Span = std::ops::Range<usize>;
@@ -51,6 +52,9 @@ fn is_linked(name: &std::ffi::CStr) -> bool {
     // SAFETY: the name is a C string.
     unsafe { !libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()).is_null() }
 }
+
+/// Such a program may launch kernels of its own, and wait with `cudaDeviceSynchronize`.
+static HAS_CUDA_RUNTIME: LazyLock<bool> = LazyLock::new(|| is_linked(c"cudaDeviceSynchronize"));
 
 /// A C array, whose pointer may be null when it is empty.
 ///

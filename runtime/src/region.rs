@@ -115,6 +115,7 @@ pub fn end(entry: Entry) {
                 let mut work = work.leave(&mut region.holdings)?;
                 if entry == Entry::Compute {
                     work.close_compute();
+                    work.outlast_stack(&region.holdings)?;
                 }
                 Ok(())
             });

@@ -118,6 +118,7 @@ pub struct Work<'a> {
 /// target that shares the host's memory.
 pub fn on_device<T>(place: Place, queue: i64, body: impl FnOnce(Work) -> Result<T>) -> Option<T> {
     let session = devices::current(place)?;
+    crate::heap::unified::share(session, place);
     crate::data::declared::map_new(session, place);
     Some(session.run(session.call(place, queue), body))
 }
@@ -186,6 +187,12 @@ impl Session {
 
     pub fn has_been_used(&self) -> bool {
         self.used.load(Ordering::Relaxed)
+    }
+
+    /// Whether the device has a copy of any data.
+    pub fn has_mappings(&self) -> bool {
+        let state = lock(&self.state);
+        (state.table.overlapping(&(0..usize::MAX))).any(|it| !it.is_managed)
     }
 
     pub fn call(&self, place: Place, queue: i64) -> Call {

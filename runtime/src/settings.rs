@@ -25,6 +25,7 @@ pub struct Settings {
     pub starts_early: bool,
     pub is_synchronous: bool,
     pub specialises: bool,
+    pub uses_pageable_memory: bool,
 
     pub is_emulation_eager: bool,
     pub emulated_devices: Option<usize>,
@@ -69,6 +70,7 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     },
     starts_early: read(&["ACCC_"], "EARLY_START", number) != Some(0),
     specialises: read(&["ACCC_"], "SPECIALISE", number) != Some(0),
+    uses_pageable_memory: read(&["ACCC_"], "PAGEABLE_ACCESS", number) != Some(0),
     is_synchronous: read(VENDOR, "SYNCHRONOUS", number).is_some_and(|value| value != 0),
 
     is_emulation_eager: read(&["ACCC_"], "EMULATE_EAGER", number).is_some_and(|value| value != 0),

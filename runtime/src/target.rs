@@ -51,7 +51,15 @@ impl Object {
     }
 
     pub fn targets(self) -> u32 {
-        self.unit().targets & !accc_abi::TARGET_CHECK
+        self.unit().targets & ANY
+    }
+
+    pub fn is_unified(self) -> bool {
+        self.unit().targets & accc_abi::TARGET_UNIFIED != 0
+    }
+
+    pub fn address(self) -> usize {
+        self.0 as usize
     }
 
     pub fn uses_queues(self) -> bool {
@@ -133,6 +141,7 @@ pub fn objects() -> Vec<Object> {
 
 pub fn register(object: Object) -> Result<()> {
     lock(&OBJECTS).push(object);
+    crate::heap::unified::register(object)?;
     match CHOSEN.load(Ordering::SeqCst) | CHOSEN_ELSEWHERE.load(Ordering::SeqCst) {
         chosen if chosen & !object.targets() == 0 => Ok(()),
         chosen => refuse(format!(

@@ -19,6 +19,8 @@ c_constants! {
     TARGET_HOST: u32 = 8;
     /// No target itself: the code for `TARGET_EMULATE` was built with `-acc=check`.
     TARGET_CHECK: u32 = 0x100;
+    /// Nor this: the object was built with `-gpu=mem:unified`.
+    TARGET_UNIFIED: u32 = 0x200;
     /// Beside the target in use: `ACCC_HOST_REGIONS` is set.
     HAS_HOST_REGIONS: u32 = 1 << 16;
 

@@ -23,9 +23,13 @@ pub fn predefined(options: &Options) -> Vec<String> {
     let chosen = (BY_TARGET.iter()).filter(|(targets, _)| options.targets() & targets != 0);
     macros.extend(chosen.map(|(_, name)| name.to_string()));
     if options.targets() & DEVICES != 0 {
-        let is_managed = options.heap() == Heap::Managed;
-        let mode = if is_managed { "MANAGED" } else { "SEPARATE" };
-        macros.push(format!("__NVCOMPILER_GPU_{mode}_MEM"));
+        let modes = [
+            ("MANAGED", options.heap() == Heap::Managed),
+            ("UNIFIED", options.is_unified()),
+            ("SEPARATE", !options.shares_heap()),
+        ];
+        let modes = modes.into_iter().filter(|(_, is_on)| *is_on);
+        macros.extend(modes.map(|(mode, _)| format!("__NVCOMPILER_GPU_{mode}_MEM")));
     }
     // Code takes these as leave to use any of NVIDIA's extensions, so only its own names claim them.
     if options.persona.is_shim() {

@@ -158,10 +158,12 @@ impl Explorer<'_, '_> {
     }
 
     fn extent_of(&self, address: usize) -> Option<Span> {
+        let device = self.work.session.device;
         match address {
             0 => None,
             _ if crate::heap::owns(address) => crate::heap::block_holding(address),
-            _ => self.work.session.device.allocation_holding(address),
+            _ if self.work.state.table.is_managed(address) && !device.owns(address) => None,
+            _ => device.allocation_holding(address),
         }
     }
 

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::{Hold, Holdings, Region, Request};
 use crate::Span;
 use crate::device::Result;
+use crate::heap::unified;
 use crate::memory::FirstUse;
 use crate::section::{POINTER_BYTES, Shape};
 use crate::session::Work;
@@ -338,6 +339,7 @@ impl Entering<'_, '_> {
         if absent.is_empty() {
             return Ok(false);
         }
+        super::in_place::refuse_copies(&absent, &holdings.requests)?;
         // Programs often create data on one queue and use it on another, with no wait between.
         let first_use = if self.entry != Entry::Compute && self.work.call.is_async() {
             FirstUse::Anywhere
@@ -360,7 +362,10 @@ impl Entering<'_, '_> {
         if request.action == ACTION_FIND {
             return self.find(item, request, shape, presence);
         }
-        if presence != Presence::Absent {
+        // A kernel that stored a result on the stack would take that page from under the host.
+        let prefers_slot =
+            unified::is_on() && !self.work.call.is_async() && self.may_take_slot(request, shape);
+        if presence != Presence::Absent && !prefers_slot {
             return self.hold_present(index, holdings);
         }
         if self.may_take_slot(request, shape) {
@@ -392,6 +397,9 @@ impl Entering<'_, '_> {
         presence: Presence,
     ) -> Result<()> {
         let hull = shape.hull();
+        if self.entry == Entry::Compute && item.rank == 0 && self.work.takes_value(&hull)? {
+            return Ok(());
+        }
         let will_do = presence == Presence::Present || request.has(FLAG_UPPER_BOUND);
         let mapping = self.work.state.table.overlapping(&hull).next();
         if let Some(mapping) = mapping.filter(|_| will_do) {

@@ -13,6 +13,7 @@ mod enter;
 mod exit;
 pub mod fusing;
 mod history;
+mod in_place;
 mod locate;
 mod readable;
 mod recall;

@@ -191,6 +191,23 @@ pub trait Device: Timers + Send + Sync {
         self.allocate(bytes)
     }
 
+    /// Whether kernels reach all of the process's memory, as with HMM or ATS.
+    fn reaches_pageable_memory(&self) -> bool {
+        true
+    }
+
+    /// Lets the kernels of every device reach these pages at the host's addresses.
+    ///
+    /// # Safety
+    /// The pages are writable, and stay so until [`Device::unpin_in_place`].
+    unsafe fn pin_in_place(&self, _pages: &crate::Span) -> Result<()> {
+        Ok(())
+    }
+
+    /// # Safety
+    /// Pages that were pinned in place start at `address`, and no unfinished work uses them.
+    unsafe fn unpin_in_place(&self, _address: usize) {}
+
     /// A hint that managed memory is wanted next on the side that `direction` leads to.
     fn prefetch(&self, _span: &crate::Span, _direction: Direction, _stream: Stream) -> Result<()> {
         Ok(())

@@ -7,6 +7,7 @@ mod allocators;
 mod gaps;
 mod pages;
 mod sharing;
+pub mod unified;
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -72,7 +73,7 @@ static HEAPS: Mutex<Heaps> = Mutex::new(Heaps {
     pooled_bytes: [0; 2],
 });
 
-/// Counts the managed chunks that have come or gone.
+/// Counts the managed chunks, and the spans of unified memory, that have come or gone.
 static MANAGED_CHANGES: AtomicU64 = AtomicU64::new(0);
 
 /// Whether kernels may write memory that the host reads with no directive in between.

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use accc_abi::{ACTION_COPY, ACTION_COPY_IN, ACTION_UPDATE_DEVICE, Item};
 
-use super::{HEAPS, Kind, MANAGED_CHANGES, has_managed_memory, owns};
+use super::{HEAPS, Kind, MANAGED_CHANGES, has_managed_memory, owns, unified};
 use crate::data::Request;
 use crate::device::{Device, Direction, Result};
 use crate::message::{Name, Place};
@@ -41,11 +41,12 @@ pub fn map_managed_memory(table: &mut Table, device: &dyn Device) {
         chunk.kind == Kind::Managed && (are_gpus || std::ptr::addr_eq(device, chunk.device))
     });
     table.remove(&(0..usize::MAX), |mapping| mapping.is_managed);
-    for chunk in reached {
+    let chunks = reached.filter(|_| !unified::reaches_all());
+    for pages in chunks.map(|it| it.pages.clone()).chain(unified::spans()) {
         // What is left there was never deleted, and the memory that it mirrored is gone.
-        table.remove(&chunk.pages, |_| true);
+        table.remove(&pages, |_| true);
         let (name, place) = (Name::from(c"(managed memory)"), Place::call(c"malloc"));
-        let mapping = Mapping::new(chunk.pages.clone(), chunk.pages.start, name, place);
+        let mapping = Mapping::new(pages.clone(), pages.start, name, place);
         table.insert(Mapping {
             is_managed: true,
             structured: 1,

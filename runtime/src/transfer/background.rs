@@ -1,6 +1,6 @@
 //! Large async transfers, which a helper thread makes while the program goes on.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::watch::{self, Watch};
@@ -18,10 +18,6 @@ pub struct Flight {
 
 /// The sources of the upload flights of every device.
 static SOURCES: Mutex<Vec<(Span, Milestone)>> = Mutex::new(Vec::new());
-
-/// Such a program may wait with `cudaDeviceSynchronize`, which knows nothing of a backlog.
-static HAS_CUDA_RUNTIME: LazyLock<bool> =
-    LazyLock::new(|| crate::is_linked(c"cudaDeviceSynchronize"));
 
 /// Waits without keeping a core busy, as the driver's own wait would.
 fn sleep_until_idle(device: &dyn Device, stream: Stream) -> Result<()> {
@@ -52,7 +48,7 @@ impl Work<'_> {
         let may_start = self.call.is_async()
             && watch::sees_every_free()
             && !self.state.queues.is_exposed(self.queue)
-            && !*HAS_CUDA_RUNTIME
+            && !*crate::HAS_CUDA_RUNTIME
             && !stacks::hold(&hull);
         let Some(watch) = may_start.then(|| Watch::new(plan)).flatten() else {
             return Ok(false);

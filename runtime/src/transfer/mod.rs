@@ -9,7 +9,7 @@ mod crew;
 mod host_copy;
 mod landing;
 mod plan;
-mod stacks;
+pub mod stacks;
 mod staging;
 pub mod watch;
 

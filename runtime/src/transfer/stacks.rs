@@ -10,7 +10,8 @@ pub fn hold(span: &Span) -> bool {
     overlap(span, &own_stack()) || overlap(span, &MAIN_STACK)
 }
 
-fn own_stack() -> Span {
+/// The part that is in use.
+pub fn own_stack() -> Span {
     thread_local!(static STACK: OnceCell<(usize, usize)> = const { OnceCell::new() });
     // SAFETY: the attributes are read only once the first call has filled them in.
     let ask = || unsafe {

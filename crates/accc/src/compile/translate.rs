@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use accc_abi::{TARGET_EMULATE, TARGET_GPU, TARGET_MULTICORE};
+use accc_abi::{TARGET_EMULATE, TARGET_GPU, TARGET_MULTICORE, TARGET_UNIFIED};
 use accc_emit::Emitter;
 use accc_ir::{ConstructKind, Module};
 use accc_source::{Report, SourceMap};
@@ -186,6 +186,7 @@ impl Job<'_> {
         }
 
         let (trip_counts, compares) = (options.gpu.trip_counts, options.gpu.compares);
+        let targets = targets | (TARGET_UNIFIED * u32::from(options.is_unified()));
         let mut emitter = Emitter::new(&module, &program, map, targets, trip_counts, compares);
         emitter.marks_lines = options.has_line_info() || options.gpu.debug;
         let notes = report::notes::pack(options, map, &module, &report);

@@ -28,6 +28,7 @@ pub enum Heap {
 #[derive(Debug, Default)]
 pub struct GpuOptions {
     pub heap: Option<Heap>,
+    is_unified: bool,
     pub copies_deeply: bool,
     pub zeroes_new_memory: bool,
     pub has_implicit_sections: bool,
@@ -42,6 +43,14 @@ pub struct GpuOptions {
     pub debug: bool,
     pub reports_resources: bool,
     pub max_registers: Option<u32>,
+}
+
+impl GpuOptions {
+    /// A `mem:` word names the whole mode, and an older one only the heap.
+    fn choose_heap(&mut self, heap: Heap, word: &str) {
+        self.heap = Some(heap);
+        self.is_unified &= !word.starts_with("mem:");
+    }
 }
 
 /// Acts on the word that the user wrote, or says why it cannot.
@@ -109,13 +118,15 @@ pub static GPU_ITEMS: &[Item] = &[
     checked("maxregcount:N", limit_registers, "Give each thread at most N registers, from 16 to 255"),
     item!("keep keepgpu keepptx keepbin", |options, _| options.emit_source = Some(".".into()), "Same as --emit-source=."),
     item!("ptxinfo", |options, _| options.gpu.reports_resources = true, "Print the registers and memory that each kernel uses"),
-    checked("nounified rdc safecache interceptdeallocations", ACCEPT, "What accc does anyway"),
+    checked("rdc safecache interceptdeallocations", ACCEPT, "What accc does anyway"),
     checked("cudaN cudaN.N cudaN.N.N N.N nordc unroll nounroll loadcache:L1 loadcache:L2 L1 noL1 llvm nollvm lto nolto ON gvmode nogvmode stacklimit:N nostacklimit charstring madconst", ACCEPT, "Accepted; accc uses the NVRTC that it finds, and makes these choices itself"),
-    item!("mem:managed managed", |options, _| options.gpu.heap = Some(Heap::Managed), "Share what malloc and allocate give with the device"),
-    item!("mem:separate:pinnedalloc pinned pin", |options, _| options.gpu.heap = Some(Heap::Pinned), "Pin what malloc and allocate give, so that it is copied directly"),
-    item!("mem:separate mem:separate:nopinnedalloc nomanaged", |options, _| options.gpu.heap = Some(Heap::Ordinary), "Do neither, as by default"),
+    item!("mem:managed managed", |options, word| options.gpu.choose_heap(Heap::Managed, word), "Share what malloc and allocate give with the device"),
+    item!("mem:separate:pinnedalloc pinned pin", |options, word| options.gpu.choose_heap(Heap::Pinned, word), "Pin what malloc and allocate give, so that it is copied directly"),
+    item!("mem:separate mem:separate:nopinnedalloc nomanaged", |options, word| options.gpu.choose_heap(Heap::Ordinary, word), "Do neither, as by default"),
     item!("nopinned", |options, _| options.gpu.heap.take_if(|heap| *heap == Heap::Pinned), "Undo pinned"),
-    checked("mem:unified mem:unified:managedalloc mem:unified:nomanagedalloc unified", |_, _| Err("is not supported; mem:managed shares the heap, and accc copies other data"), "Not supported"),
+    item!("mem:unified mem:unified:managedalloc", |options, _| (options.gpu.heap, options.gpu.is_unified) = (Some(Heap::Managed), true), "Share the stack and static data too"),
+    item!("mem:unified:nomanagedalloc", |options, _| (options.gpu.heap, options.gpu.is_unified) = (Some(Heap::Ordinary), true), "The same with the ordinary heap, which needs HMM or ATS"),
+    item!("unified nounified", |options, word| options.gpu.is_unified = is_on(word), "Same as mem:unified, unless nomanaged is given; or not"),
     item!("deepcopy nodeepcopy", |options, word| options.gpu.copies_deeply = is_on(word), "In Fortran, take allocatable and pointer components along with their parent, or not"),
     item!("time", |options, _| options.settings.insert("TIME"), "Print the time of each kernel and transfer at exit, as NV_ACC_TIME=1 does"),
     item!("zeroinit", |options, _| options.gpu.zeroes_new_memory = true, "Start what create and copyout allocate as zeros"),
@@ -314,13 +325,29 @@ impl Options {
     pub fn heap(&self) -> Heap {
         match self.gpu.heap {
             _ if self.targets() & (TARGET_GPU | TARGET_EMULATE) == 0 => Heap::Ordinary,
-            None if self.offloads_concurrent => Heap::Managed,
+            None if self.offloads_concurrent || self.gpu.is_unified => Heap::Managed,
             named => named.unwrap_or(Heap::Ordinary),
         }
     }
 
+    /// `-gpu=mem:unified`, on a target that has memory of its own.
+    pub fn is_unified(&self) -> bool {
+        self.gpu.is_unified && self.targets() & (TARGET_GPU | TARGET_EMULATE) != 0
+    }
+
+    /// Whether kernels use what `malloc` gives in place.
+    pub fn shares_heap(&self) -> bool {
+        self.heap() == Heap::Managed || self.is_unified()
+    }
+
     /// Adds the flags that the memory mode and CUDA's libraries need, once all are read.
-    pub(super) fn apply_library_flags(&mut self) {
+    pub(super) fn apply_library_flags(&mut self) -> Result<()> {
+        if self.is_unified() && (self.checks() || self.gpu.compares) {
+            return Err(Error::new(
+                "-acc=check and -gpu=autocompare need two copies of the data, which \
+                 -gpu=mem:unified does not keep; use -gpu=mem:managed with them",
+            ));
+        }
         if self.heap() != Heap::Ordinary {
             // Only finished code has calls to redirect.
             self.pass(Group::Code, "-fno-lto".into());
@@ -336,6 +363,7 @@ impl Options {
                 ["-I".as_ref(), folder.as_os_str()].join(std::ffi::OsStr::new("")),
             );
         }
+        Ok(())
     }
 
     pub(super) fn read_info(&mut self, flag: &str, list: &str) -> Result<()> {

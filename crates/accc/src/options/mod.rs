@@ -152,7 +152,7 @@ pub fn parse(persona: Persona, words: impl Iterator<Item = OsString>) -> Result<
     }
     options.apply_headers();
     options.apply_fortran_flags();
-    options.apply_library_flags();
+    options.apply_library_flags()?;
     for library in std::mem::take(&mut options.last_libraries) {
         options.pass(Group::Link, library.into());
     }

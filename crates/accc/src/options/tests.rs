@@ -54,7 +54,7 @@ fn refusals_say_what_was_meant() {
         ("-gpus=cc90", "did you mean `-gpu`?"),
         ("-acc=multcore", "did you mean `multicore`?"),
         ("-acc=", "it takes gpu, multicore, host, emulate"),
-        ("-gpu=mem:unified", "not supported"),
+        ("-acc=check -gpu=mem:unified", "use -gpu=mem:managed"),
         ("-tp=zenn2", "did you mean `zen2`?"),
         ("-x cobol", "does not take `cobol`"),
         ("@absent", "cannot read absent"),

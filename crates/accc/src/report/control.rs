@@ -6,7 +6,6 @@ use accc_source::{Diagnostic, Severity};
 
 use super::diagnostics::Originals;
 use super::pages;
-use crate::options::lists::Heap;
 use crate::options::{Group, Options};
 
 /// The user's `-W` flags, without those that name one of accc's codes.
@@ -33,7 +32,7 @@ pub fn apply(
     }
     let (mut is_on, mut is_error) = (!options.has("-w"), None);
     let mut is_enabled =
-        code != "non-standard" && (options.heap() != Heap::Managed || !is_about_copies(diagnostic));
+        code != "non-standard" && (!options.shares_heap() || !is_about_copies(diagnostic));
     for flag in options.flags(Group::Warning).filter_map(OsStr::to_str) {
         match flag.strip_suffix(code) {
             Some("-W") => is_enabled = true,

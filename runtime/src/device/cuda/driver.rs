@@ -24,6 +24,8 @@ pub const ATTRIBUTE_MEMORY_BUS_BITS: c_int = 37;
 pub const ATTRIBUTE_THREADS_PER_MULTIPROCESSOR: c_int = 39;
 pub const ATTRIBUTE_MAJOR: c_int = 75;
 pub const ATTRIBUTE_MINOR: c_int = 76;
+pub const ATTRIBUTE_PAGEABLE_ACCESS: c_int = 88;
+pub const ATTRIBUTE_USES_HOST_POINTERS: c_int = 91;
 
 pub const LIMIT_STACK: c_int = 0;
 pub const LIMIT_PRINTF: c_int = 1;
@@ -169,6 +171,8 @@ functions! {
     cuMemPrefetchAsync(usize, usize, c_int, usize);
     cuMemFree_v2(usize);
     cuMemFreeHost(usize);
+    cuMemHostRegister_v2(usize, usize, c_uint);
+    cuMemHostUnregister(usize);
     cuMemHostAlloc(*mut usize, usize, c_uint);
     cuPointerGetAttribute(*mut c_void, c_int, usize);
     cuMemcpyHtoDAsync_v2(usize, usize, usize, usize);

@@ -62,6 +62,7 @@ struct Gpu {
     multiprocessors: u32,
     resident_threads: usize,
     total_bytes: usize,
+    reaches_pageable_memory: bool,
     modules: Mutex<modules::Modules>,
     slabs: Mutex<slabs::Slabs>,
     packer: OnceLock<Result<usize>>,
@@ -95,6 +96,7 @@ pub fn open(number: usize) -> Result<Box<dyn Device>> {
         multiprocessors,
         resident_threads: (multiprocessors * threads_each).max(1) as usize,
         total_bytes,
+        reaches_pageable_memory: attribute(driver::ATTRIBUTE_PAGEABLE_ACCESS)? != 0,
         modules: Mutex::default(),
         slabs: Mutex::default(),
         packer: OnceLock::new(),
@@ -200,6 +202,35 @@ impl Device for Gpu {
             status => driver
                 .check("cuMemAllocManaged", status)
                 .map(|()| Some(address)),
+        }
+    }
+
+    fn reaches_pageable_memory(&self) -> bool {
+        self.reaches_pageable_memory
+    }
+
+    unsafe fn pin_in_place(&self, pages: &crate::Span) -> Result<()> {
+        let driver = self.enter()?;
+        if driver.attribute(self.handles.device, driver::ATTRIBUTE_USES_HOST_POINTERS)? == 0 {
+            return refuse(
+                "-gpu=mem:unified needs a GPU that can use the host's addresses, and on this \
+                 system it cannot; build with -gpu=mem:managed",
+            );
+        }
+        let flags = driver::HOST_PORTABLE | driver::HOST_DEVICE_MAP;
+        // SAFETY: the caller's promise.
+        unsafe {
+            call!(
+                driver,
+                cuMemHostRegister_v2(pages.start, pages.len(), flags)
+            )
+        }
+    }
+
+    unsafe fn unpin_in_place(&self, address: usize) {
+        if let Ok(driver) = self.enter() {
+            // SAFETY: the caller's promise. After a fault, or at exit, it fails to no harm.
+            unsafe { (driver.cuMemHostUnregister)(address) };
         }
     }
 

@@ -11,6 +11,7 @@ use corosensei::Yielder;
 use super::constants::Constants;
 use super::fault::Fault;
 use super::memory::{Memory, Owner};
+use crate::heap::unified;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -131,7 +132,7 @@ fn check(address: usize, bytes: usize, allocated: fn(&Memory, usize, usize) -> b
             None
         } else if memory.in_range(address) {
             Some(Fault::Unallocated(address))
-        } else if context.constants.borrow_mut().contains(address) {
+        } else if unified::reaches(address) || context.constants.borrow_mut().contains(address) {
             None
         } else {
             Some(Fault::HostAddress(address))

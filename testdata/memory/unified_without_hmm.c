@@ -1,0 +1,21 @@
+// Static data and stacks are pinned, and other memory is refused.
+// flags: -gpu=mem:unified -pthread
+// targets: device
+// env: ACCC_PAGEABLE_ACCESS=0
+// stdout: all reached
+// fails: kernels cannot reach 'mapped[:8]' in place
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "unified.h"
+
+int main(void)
+{
+    use_every_kind_of_memory();
+    puts("all reached");
+    int *mapped = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    #pragma acc parallel loop copy(mapped[:8])
+    for (int i = 0; i < 8; i++)
+        mapped[i] = i;
+    return 0;
+}
