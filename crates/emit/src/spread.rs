@@ -86,8 +86,13 @@ impl<'e> Printer<'e> {
             (_, Walk::Runs, depth) => {
                 let (has_rows, is_once) = (depth > 2, launch.is_some_and(has_block_for_each_brick));
                 let names = ["accc_layer", "accc_row", "accc_place"];
+                let kind = if packets.is_empty() {
+                    "layers"
+                } else {
+                    "piles"
+                };
                 (
-                    format!("layers<{run}, {has_rows}, {is_once}>({direction}, accc_cut, "),
+                    format!("{kind}<{run}, {has_rows}, {is_once}>({direction}, accc_cut, "),
                     layers_rows_places(loops).into_iter().zip(names).collect(),
                 )
             }
@@ -127,6 +132,7 @@ impl<'e> Printer<'e> {
                 out.line(format!("accc_over_{template}{counts},"));
                 out.indented(|out| match walk {
                     Walk::Squares => out.turned_callback(&groups, packets, body),
+                    _ if has_bricks => out.pile_callback(&groups, packets, body),
                     _ => out.packet_callbacks(loops, packets, body),
                 });
                 out.line(format!("[&]({numbers}) {{"));
@@ -201,8 +207,46 @@ impl<'e> Printer<'e> {
         self.line("},");
     }
 
+    /// Loads the packets of a thread's layers before it stores to any.
+    fn pile_callback(
+        &mut self,
+        groups: &[(&[Loop], &str)],
+        packets: &'e [Packet],
+        body: &'e [Node],
+    ) {
+        self.line("[&](unsigned accc_layer, unsigned accc_row, unsigned accc_place) {");
+        self.indented(|out| {
+            (groups[1..].iter()).for_each(|(loops, number)| out.define_indices(loops, number));
+            for (number, packet) in packets.iter().enumerate() {
+                let ty = out.spell(&packet.place.ty);
+                out.line(format!("accc_packet<{ty}> accc_packet_{number};"));
+            }
+            let layer = [(groups[0].0, "(accc_layer + accc_part)")];
+            let move_all = |out: &mut Self, is_load: bool| {
+                for (number, packet) in packets.iter().enumerate() {
+                    let held = format!("accc_packet_{number}.values[accc_part]");
+                    let mut sides = [out.expr(&packet.home), held];
+                    sides.rotate_left(is_load.into());
+                    out.line(format!("{};", sides.join(" = ")));
+                }
+            };
+            out.in_each_part(&layer, |out| move_all(out, true));
+            out.each_part(&layer, packets, body);
+            out.in_each_part(&layer, |out| move_all(out, false));
+        });
+        self.line("},");
+    }
+
     /// Runs the body for each iteration of a thread's packets.
     fn each_part(&mut self, groups: &[(&[Loop], &str)], packets: &'e [Packet], body: &'e [Node]) {
+        self.in_each_part(groups, |out| {
+            out.packets = packets;
+            out.device_nodes(body);
+            out.packets = &[];
+        });
+    }
+
+    fn in_each_part(&mut self, groups: &[(&[Loop], &str)], print: impl FnOnce(&mut Self)) {
         self.line("ACCC_UNROLL");
         let head = format!(
             "for (unsigned accc_part = 0; accc_part < {}; accc_part++)",
@@ -212,9 +256,7 @@ impl<'e> Printer<'e> {
             for (loops, number) in groups {
                 out.define_indices(loops, number);
             }
-            out.packets = packets;
-            out.device_nodes(body);
-            out.packets = &[];
+            print(out);
         });
     }
 

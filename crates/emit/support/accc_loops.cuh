@@ -293,10 +293,11 @@ template <bool HasRows> static __device__ __forceinline__ accc_pile accc_pile_in
 // flat number for the middle ones, and the fastest's. A thread takes one place in successive layers,
 // so a stencil finds its neighbours in registers. With `IsOnce`, each brick should have a block.
 // Bricks that were cut for other trip counts, or another grid, are not used.
-template <unsigned PerThread, bool HasRows, bool IsOnce, class Iteration>
-static __device__ __forceinline__ void accc_over_layers(bool is_reversed, const accc_bricks &bricks,
-                                                        unsigned long layers, unsigned long rows,
-                                                        unsigned long places, Iteration iteration)
+// `together(layer, row, place)` does the iterations of PerThread layers.
+template <unsigned PerThread, bool HasRows, bool IsOnce, class Together, class Iteration>
+static __device__ __forceinline__ void accc_over_piles(bool is_reversed, const accc_bricks &bricks, unsigned long layers,
+                                                       unsigned long rows, unsigned long places, Together together,
+                                                       Iteration iteration)
 {
     bool fits = (IsOnce ? bricks.blocks == gridDim.x : bricks.blocks != 0) &&
                 ((layers ^ bricks.layers) | (rows ^ bricks.rows) | (places ^ bricks.places)) == 0;
@@ -326,11 +327,8 @@ static __device__ __forceinline__ void accc_over_layers(bool is_reversed, const 
     if constexpr (PerThread > 1) {
         auto whole = [&](unsigned block) {
             accc_pile pile = accc_pile_in<HasRows>(bricks, accc_turn(is_reversed, block, bricks.blocks));
-            if (pile.depth == PerThread) {
-                ACCC_UNROLL
-                for (unsigned part = 0; part < PerThread; part++)
-                    iteration(pile.layer + part, pile.row, pile.place);
-            }
+            if (pile.depth == PerThread)
+                together(pile.layer, pile.row, pile.place);
         };
         if constexpr (IsOnce) {
             if (is_deep)
@@ -339,12 +337,25 @@ static __device__ __forceinline__ void accc_over_layers(bool is_reversed, const 
             // Blocks that run together take neighbouring bricks, so that the launch passes through memory once.
             constexpr unsigned wave = 1024;
             unsigned turns = is_deep ? (bricks.blocks + gridDim.x - 1) / gridDim.x : 0, first = blockIdx.x / wave * wave;
-            unsigned together = accc_min(wave, gridDim.x - first), end = accc_min(bricks.blocks, (first + together) * turns);
+            unsigned abreast = accc_min(wave, gridDim.x - first), end = accc_min(bricks.blocks, (first + abreast) * turns);
             ACCC_NO_UNROLL
-            for (unsigned block = first * turns + blockIdx.x % wave; block < end; block += together)
+            for (unsigned block = first * turns + blockIdx.x % wave; block < end; block += abreast)
                 whole(block);
         }
     }
+}
+
+template <unsigned PerThread, bool HasRows, bool IsOnce, class Iteration>
+static __device__ __forceinline__ void accc_over_layers(bool is_reversed, const accc_bricks &bricks,
+                                                        unsigned long layers, unsigned long rows,
+                                                        unsigned long places, Iteration iteration)
+{
+    auto together = [&](unsigned layer, unsigned row, unsigned place) {
+        ACCC_UNROLL
+        for (unsigned part = 0; part < PerThread; part++)
+            iteration(layer + part, row, place);
+    };
+    accc_over_piles<PerThread, HasRows, IsOnce>(is_reversed, bricks, layers, rows, places, together, iteration);
 }
 
 // For a nest that reads along one of its two fastest loops and writes along the other. A block takes

@@ -267,6 +267,8 @@ pub struct ShortLoops {
 #[derive(Debug)]
 pub struct Packet {
     pub place: Expr,
+    /// The same element, named without the body's own variables.
+    pub home: Expr,
     pub is_loaded: bool,
     pub is_stored: bool,
 }

@@ -1,10 +1,14 @@
 //! Finds the elements that a thread can move for four iterations at once: narrow neighbours with
-//! one instruction, or those that a transpose reads, through shared memory.
+//! one instruction, those that a transpose reads, through shared memory, or those that it updates.
+
+use std::collections::BTreeMap;
 
 use accc_analysis::stride::{Stride, Strides};
 use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Origin, StmtKind, Type, VarId, visit};
 
 use super::Planner;
+use super::prefetch::{is_arithmetic, substituted};
+use super::restructure::accesses::Reads;
 use crate::nest::is_scattered;
 use crate::program::{Launch, Node, Packet, Walk, Workers};
 use crate::uses::{Root, any_statement, root};
@@ -13,6 +17,8 @@ use crate::uses::{Root, any_statement, root};
 const WIDEST: u64 = 4;
 /// Each byte of an iteration takes a kilobyte of shared memory.
 const MOST_TURNED_BYTES: u64 = 24;
+/// Each takes up to eight registers.
+const MOST_UPDATED: usize = 4;
 
 impl Planner<'_, '_> {
     pub(super) fn use_packets(&mut self, launch: &mut Launch) {
@@ -36,6 +42,10 @@ impl Planner<'_, '_> {
                 self.neighbours(header, &body, launch),
                 "Aligned arrays move four elements at a time",
             ),
+            (Walk::Runs, _) => (
+                Some(self.updated(loops, &body, launch)),
+                "Arrays that are updated in place are loaded for four iterations at a time",
+            ),
             (Walk::Squares, [.., fastest]) => (
                 self.turned(fastest, &body, launch),
                 "CUDA shared memory used to turn the tiles that are read",
@@ -46,6 +56,48 @@ impl Planner<'_, '_> {
             self.lowerer.schedule.note(&loops[0], note.to_owned());
             launch.packets = packets;
         }
+    }
+
+    /// The CUDA compiler cannot tell that a thread's layers differ, so each load would wait behind the
+    /// store of the layer before.
+    fn updated(&self, loops: &[Loop], body: &Block, launch: &Launch) -> Vec<Packet> {
+        let definitions = self.definitions(body);
+        let mut packets = Vec::<Packet>::new();
+        for stmt in body {
+            let StmtKind::Assign { place, .. } = &stmt.kind else {
+                continue;
+            };
+            let home = substituted(place, &definitions);
+            if matches!(place.kind, ExprKind::Element { .. })
+                && loops.iter().all(|it| home.mentions(it.index))
+                && packets.iter().all(|it| it.place != *place)
+            {
+                let packet = self.packet_at(place, home, body, launch);
+                packets.extend(packet.filter(|it| it.is_loaded && it.is_stored));
+            }
+        }
+        packets.truncate(MOST_UPDATED);
+        packets
+    }
+
+    /// The integers that the body sets once, before any use, and from no memory.
+    fn definitions(&self, body: &Block) -> BTreeMap<VarId, Expr> {
+        let (uses, mut definitions) = (self.uses(body), BTreeMap::new());
+        for (position, stmt) in body.iter().enumerate() {
+            if let StmtKind::Assign { place, value } = &stmt.kind
+                && let Some(local) = place.as_variable().filter(|_| place.ty.is_integer())
+                && uses.declared.contains(&local)
+                && !uses.escaped.contains(&local)
+                && !self.uses(&body[position + 1..]).written.contains(&local)
+                && let value = substituted(value, &definitions)
+                && is_arithmetic(&value)
+                && value.variables().is_disjoint(&uses.written)
+                && Reads::of(&body[..position]).count(local) == 0
+            {
+                definitions.insert(local, value);
+            }
+        }
+        definitions
     }
 
     /// Either every access that the fastest loop would scatter is read through shared memory, or none is.
@@ -75,12 +127,16 @@ impl Planner<'_, '_> {
         places.iter().map(packet).collect()
     }
 
-    /// The place must have an address that is known before the body runs.
     fn packet(&self, place: &Expr, body: &Block, launch: &Launch) -> Option<Packet> {
+        self.packet_at(place, place.clone(), body, launch)
+    }
+
+    /// `home` must have an address that is known before the body runs.
+    fn packet_at(&self, place: &Expr, home: Expr, body: &Block, launch: &Launch) -> Option<Packet> {
         let (Root::Variable(array) | Root::Through(array)) = root(place) else {
             return None;
         };
-        let (uses, mut others) = (self.uses(body), place.variables());
+        let (uses, mut others) = (self.uses(body), home.variables());
         others.remove(&array);
         (place.ty.is_arithmetic()
             && launch.restricted.contains(&array)
@@ -93,7 +149,7 @@ impl Planner<'_, '_> {
         let may_change = uses.written.contains(&array)
             || uses.stored_through.contains(&array)
             || is_addressed(body, array);
-        packet_of(body, place, array, may_change)
+        packet_of(body, place, home, array, may_change)
     }
 
     /// Whether the place is an element of an array in global memory, and the next iteration's is sure to follow it.
@@ -183,7 +239,13 @@ fn is_addressed(body: &Block, array: VarId) -> bool {
 }
 
 /// Nothing is loaded or stored that some iteration might have left alone.
-fn packet_of(body: &Block, place: &Expr, array: VarId, may_change: bool) -> Option<Packet> {
+fn packet_of(
+    body: &Block,
+    place: &Expr,
+    home: Expr,
+    array: VarId,
+    may_change: bool,
+) -> Option<Packet> {
     let (mut is_touched, mut is_loaded, mut is_stored) = (false, false, false);
     for stmt in body {
         let mut is_named = false;
@@ -214,6 +276,7 @@ fn packet_of(body: &Block, place: &Expr, array: VarId, may_change: bool) -> Opti
     let is_sound = !may_change || (is_stored && balance == 0 && !is_addressed(body, array));
     (is_touched && is_sound).then(|| Packet {
         place: place.clone(),
+        home,
         is_loaded,
         is_stored,
     })

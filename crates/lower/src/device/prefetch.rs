@@ -123,7 +123,7 @@ impl Planner<'_, '_> {
                 element_stride(element, counted.index, &[]),
                 Stride::Symbolic { .. } | Stride::Constant(..=-16 | 16..)
             );
-            let element = guessed(element, &later);
+            let element = substituted(element, &later);
             if strides && has_address_from(&element, is_fixed) && !ahead.contains(&element) {
                 ahead.push(element);
             }
@@ -149,7 +149,7 @@ impl Planner<'_, '_> {
             for element in sure_loads(stmt) {
                 let array = array_of(element).filter(|it| !uses.declared.contains(it));
                 if let Some(array) = array.filter(|it| seen.insert(*it) && has_branched) {
-                    let element = guessed(element, &guesses);
+                    let element = substituted(element, &guesses);
                     if has_address_from(&element, is_known)
                         && is_streamed(&element)
                         && late.len() < MOST_ARRAYS
@@ -170,7 +170,7 @@ impl Planner<'_, '_> {
                 if let StmtKind::Assign { place, value } = &inner.kind {
                     seen.extend(array_of(place));
                     if let Some(local) = place.as_variable().filter(|_| place.ty.is_integer()) {
-                        guesses.insert(local, guessed(value, &guesses));
+                        guesses.insert(local, substituted(value, &guesses));
                         guesses.retain(|it, guess| *it != local || is_arithmetic(guess));
                     }
                 }
@@ -199,18 +199,18 @@ fn has_address_from(element: &Expr, is_known: impl Fn(&VarId) -> bool) -> bool {
     subscripts.all(|it| is_arithmetic(it) && it.variables().iter().all(&is_known))
 }
 
-fn guessed(expr: &Expr, guesses: &BTreeMap<VarId, Expr>) -> Expr {
+pub(super) fn substituted(expr: &Expr, values: &BTreeMap<VarId, Expr>) -> Expr {
     let mut expr = expr.clone();
     expr.rewrite(&mut |part| {
-        if let Some(guess) = part.as_variable().and_then(|it| guesses.get(&it)) {
-            *part = guess.clone();
+        if let Some(value) = part.as_variable().and_then(|it| values.get(&it)) {
+            *part = value.clone();
         }
     });
     expr
 }
 
 /// Whether it is short, reads no memory and cannot trap.
-fn is_arithmetic(expr: &Expr) -> bool {
+pub(super) fn is_arithmetic(expr: &Expr) -> bool {
     use BinaryOp::{Add, Max, Min, Multiply, Subtract};
     let mut size = 0;
     expr.walk(&mut |_| size += 1);
