@@ -180,17 +180,25 @@ impl<'a> Builder<'a, '_> {
                 Argument::Keyword(keyword, value) => (Some(*keyword), value),
                 Argument::Triplet(_) => return Err(wrong_type(span, "a range is no argument")),
             };
-            let actual = match self.is_text(value) {
-                true => Actual::Variable(self.text_argument(value)?),
-                false => self.actual(value)?,
-            };
             Ok(Given {
                 keyword,
-                actual,
-                is_polymorphic: self.is_polymorphic(value),
+                ..self.argument(value)?
             })
         };
         arguments.iter().map(one).collect()
+    }
+
+    /// An argument with no keyword, or an operand of the program's own operator or assignment.
+    pub(super) fn argument(&mut self, value: &Expression<'a>) -> Result<Given<'a>> {
+        let actual = match self.is_text(value) {
+            true => Actual::Variable(self.text_argument(value)?),
+            false => self.actual(value)?,
+        };
+        Ok(Given {
+            keyword: None,
+            actual,
+            is_polymorphic: self.is_polymorphic(value),
+        })
     }
 
     pub(super) fn is_polymorphic(&mut self, expression: &Expression<'a>) -> bool {

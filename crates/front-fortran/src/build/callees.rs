@@ -7,6 +7,7 @@ use accc_source::Diagnostic;
 use super::Builder;
 use super::arguments::{Actual, Given};
 use super::arrays::Axis;
+use super::characters::LETTER;
 use super::designators::Link;
 use super::values::{Scalar, Value, wrong_type};
 use super::variables::declared_bounds;
@@ -203,6 +204,12 @@ impl<'a> Builder<'a, '_> {
             .clone()
     }
 
+    pub(super) fn may_be_overloaded(&mut self, operator: &str) -> bool {
+        let generic = format!("operator({operator})");
+        !self.overloads(&generic).is_empty()
+            || self.bound_operators.contains(&generic_key(&generic))
+    }
+
     /// The procedure that the program has defined for an operator, or `assignment(=)`, on these operands.
     pub(super) fn overload(
         &mut self,
@@ -250,24 +257,21 @@ impl<'a> Builder<'a, '_> {
         let generic = format!("operator({operator})");
         let mut given = Vec::new();
         // Only a function of the program's can take whole arrays, so most operands need no more than an element.
-        let takes_arrays = !self.overloads(&generic).is_empty()
-            || self.bound_operators.contains(&generic_key(&generic));
+        let takes_arrays = self.may_be_overloaded(operator);
         for operand in operands {
-            let actual = match takes_arrays {
-                true => self.actual(operand)?,
-                false => Actual::scalar(self.value(operand, axes)?),
-            };
-            given.push(Given {
-                keyword: None,
-                is_polymorphic: self.is_polymorphic(operand),
-                actual,
+            given.push(match takes_arrays {
+                true => self.argument(operand)?,
+                false => Given {
+                    keyword: None,
+                    actual: Actual::scalar(self.value(operand, axes)?),
+                    is_polymorphic: self.is_polymorphic(operand),
+                },
             });
         }
-        let has_records = given
-            .iter()
-            .any(|given| given.actual.ty().record().is_some());
+        let types = || given.iter().map(|given| given.actual.ty());
+        let needs_function = types().any(|ty| ty.record().is_some() || ty == LETTER);
         // No function may replace an intrinsic operation, so one that fits settles it.
-        let found = match takes_arrays || has_records {
+        let found = match takes_arrays || needs_function {
             true => self.overload(&generic, &given, span),
             false => Ok(None),
         };
@@ -280,7 +284,7 @@ impl<'a> Builder<'a, '_> {
                 .map(|given| given.actual.rank())
                 .filter(|&rank| rank > 0)
         };
-        let value = match has_records || ranks().min() != ranks().max() {
+        let value = match needs_function || ranks().min() != ranks().max() {
             true => Err(wrong_type(
                 span,
                 format!("accc finds no `{operator}` for these operands"),

@@ -160,31 +160,7 @@ impl<'a> Builder<'a, '_> {
         }
         let mut select = |this: &mut Self, axes: &[Axis]| {
             for Given { actual, .. } in given.iter_mut().filter(|given| given.actual.rank() > 0) {
-                let element = this.along_axes(actual, axes, span)?;
-                *actual = match actual {
-                    Actual::Variable(object) if object.may_be_absent => {
-                        let exists = this.exists(object, Query::Exists);
-                        let address = element.expr.address();
-                        let absent = null(address.ty.clone(), span);
-                        Actual::Variable(Object {
-                            may_be_absent: true,
-                            ..Object::array(
-                                Expr::select(exists, address, absent),
-                                element.ty,
-                                Vec::new(),
-                                true,
-                            )
-                        })
-                    }
-                    _ if matches!(
-                        element.expr.kind,
-                        ExprKind::Element { .. } | ExprKind::Member { .. }
-                    ) =>
-                    {
-                        Actual::Variable(Object::scalar(element.expr, element.ty))
-                    }
-                    _ => Actual::scalar(element),
-                };
+                *actual = this.elemental_actual(actual, axes, span)?;
             }
             Ok(Value::logical(Expr::int(true, Type::Bool, span)))
         };
@@ -199,6 +175,32 @@ impl<'a> Builder<'a, '_> {
         })?;
         let nest = self.nest(&all.steps(), body);
         self.emit(nest, span).map(|()| None)
+    }
+
+    /// What an elemental procedure gets of an array.
+    fn elemental_actual(&mut self, array: &Actual, axes: &[Axis], span: Span) -> Result<Actual> {
+        let mut element = match array {
+            Actual::Variable(object) if object.ty == LETTER => {
+                self.text_element(object.clone(), axes, span)?
+            }
+            _ => {
+                let element = self.along_axes(array, axes, span)?;
+                match element.expr.kind {
+                    ExprKind::Element { .. } | ExprKind::Member { .. } => {
+                        Object::scalar(element.expr, element.ty)
+                    }
+                    _ => return Ok(Actual::scalar(element)),
+                }
+            }
+        };
+        if let Actual::Variable(object) = array
+            && object.may_be_absent
+        {
+            let absent = null(element.base.ty.clone(), span);
+            element.base = Expr::select(self.exists(object, Query::Exists), element.base, absent);
+            element.may_be_absent = true;
+        }
+        Ok(Actual::Variable(element))
     }
 
     pub(super) fn invoke_once(

@@ -56,7 +56,7 @@ impl<'a> Builder<'a, '_> {
         match &expression.kind {
             Kind::Substring(..) => Err(unsupported(span, "a substring here")),
             _ if self.is_text(expression) => Err(unsupported(span, "a character value here")),
-            Kind::Binary(operator, sides) if self.is_text(&sides[0]) => {
+            Kind::Binary(operator, sides) if self.is_text_operation(operator, sides) => {
                 self.text_operation(operator, sides.each_ref(), axes, span)
             }
             Kind::Number(text) | Kind::Logical(text) => self.literal(*text),

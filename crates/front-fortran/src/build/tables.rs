@@ -24,6 +24,14 @@ pub fn not_evaluated(span: Span) -> accc_source::Diagnostic {
     unsupported(span, "a constant that accc cannot evaluate")
 }
 
+/// The items of a constructor, if all are character constants.
+pub fn literals(list: Piece<'_>) -> Option<Vec<Vec<u8>>> {
+    let items = list.split(b',').into_iter().map(literal);
+    items
+        .collect::<Option<Vec<_>>>()
+        .filter(|it| !it.is_empty())
+}
+
 impl<'a> Builder<'a, '_> {
     /// Read-only data with these constants.
     pub(super) fn table(&mut self, name: &str, elements: &[Expr], ty: Scalar, span: Span) -> VarId {
@@ -163,8 +171,7 @@ impl<'a> Builder<'a, '_> {
 
     /// The table for a constructor that lists character constants of one length.
     pub(super) fn listed_texts(&mut self, list: Piece<'a>) -> Option<Object> {
-        let (span, texts) = (list.span(), list.split(b',').into_iter().map(literal));
-        let texts: Vec<_> = texts.collect::<Option<_>>()?;
+        let (span, texts) = (list.span(), literals(list)?);
         let length = texts.first()?.len();
         texts.iter().all(|it| it.len() == length).then_some(())?;
         let table = self.table_of_bytes("constructor", texts.concat(), LETTER, span);

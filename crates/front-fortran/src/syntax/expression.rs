@@ -115,7 +115,7 @@ struct Reader<'a> {
     text: Piece<'a>,
 }
 
-/// An operator or an operand of arithmetic, in the order written.
+/// An operator or an operand, in the order written.
 enum Term<'a> {
     Operator(Piece<'a>),
     Operand(Expression<'a>),
@@ -166,7 +166,6 @@ impl<'a> Reader<'a> {
             "identifier" if !piece.code().ends_with(']') || piece.code().starts_with('[') => {
                 name_or_constant(piece)
             }
-            "concatenation_expression" => Kind::Binary("//", self.pair(node, depth)?),
             "derived_type_member_expression" => Kind::Component(piece),
             "call_expression" if { piece }.until(b'%').is_some() => Kind::Component(piece),
             "call_expression" => self.reference(node, depth)?,
@@ -179,17 +178,7 @@ impl<'a> Reader<'a> {
                     _ => return Ok(inner),
                 }
             }
-            "math_expression" | "unary_expression" => return self.arithmetic(node, depth),
-            "logical_expression" | "relational_expression" => {
-                match node
-                    .child_by_field_name("operator")
-                    .map(|operator| self.piece(operator).code())
-                {
-                    Some(".not.") => Kind::Not(Box::new(self.child(node, 0, depth)?)),
-                    Some(operator) => Kind::Binary(operator, self.pair(node, depth)?),
-                    None => return Err(self.unreadable()),
-                }
-            }
+            _ if is_operation(node) => return self.operations(node, depth),
             _ => return Err(self.refuse(node)),
         };
         Ok(Expression { kind, span })
@@ -242,48 +231,77 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Groups a chain of operators afresh: the grammar gets `a**b**c` and `a/-b*c` wrong.
-    fn arithmetic(&self, chain: Node, depth: usize) -> Result<Expression<'a>> {
-        let mut parts = Vec::new();
-        let mut pending = vec![chain];
-        while let Some(node) = pending.pop() {
-            match node.kind() {
-                "math_expression" | "unary_expression" => {
-                    let children: Vec<_> = node.children(&mut node.walk()).collect();
-                    pending.extend(children.into_iter().rev());
-                }
-                _ => parts.push(node),
+    /// Groups a chain of operators afresh: the grammar gets `a**b**c`, `a//b//c` and `.op. a > b` wrong.
+    fn operations(&self, chain: Node, depth: usize) -> Result<Expression<'a>> {
+        let (mut terms, mut pending) = (Vec::new(), vec![(chain, depth)]);
+        while let Some((node, depth)) = pending.pop() {
+            if is_operation(node) {
+                let children: Vec<_> = node.children(&mut node.walk()).collect();
+                pending.extend(children.into_iter().rev().map(|it| (it, depth + 1)));
+            } else if node.is_named() && node.kind() != "user_defined_operator" {
+                terms.push(Term::Operand(self.expression(node, depth)?));
+            } else {
+                terms.push(Term::Operator(self.piece(node)));
             }
         }
-        let depth = depth + parts.iter().filter(|part| !part.is_named()).count();
-        let mut terms = Vec::new();
-        for part in parts {
-            let is_operand = part.is_named() && part.kind() != "user_defined_operator";
-            // The grammar may have put a whole comparison under a unary operator that binds more tightly.
-            let is_unary = |terms: &[Term]| matches!(terms, [Term::Operator(last)] | [.., Term::Operator(_), Term::Operator(last)] if last.code().starts_with('.'));
-            if is_unary(&terms)
-                && matches!(part.kind(), "logical_expression" | "relational_expression")
-            {
-                return Err(unsupported(
-                    self.piece(chain).span(),
-                    "this operator of the program's own without parentheses",
-                ));
-            }
-            terms.push(match is_operand {
-                true => Term::Operand(self.expression(part, depth)?),
-                false => Term::Operator(self.piece(part)),
-            });
-        }
-        defined(&mut terms.into_iter().peekable()).ok_or_else(|| self.unreadable())
+        operation(&mut terms.into_iter().peekable(), Binding::Defined)
+            .ok_or_else(|| self.unreadable())
     }
 }
 
-fn operator<'a>(terms: &mut Terms<'a>, choices: &[&str]) -> Option<Piece<'a>> {
-    match terms
-        .next_if(|term| matches!(term, Term::Operator(found) if choices.contains(&found.code())))?
-    {
-        Term::Operator(found) => Some(found),
-        Term::Operand(_) => None,
+fn is_operation(node: Node) -> bool {
+    matches!(
+        node.kind(),
+        "math_expression"
+            | "unary_expression"
+            | "concatenation_expression"
+            | "relational_expression"
+            | "logical_expression"
+    )
+}
+
+/// How tightly a binary operator binds, loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Binding {
+    Defined,
+    Equivalence,
+    Or,
+    And,
+    Comparison,
+    Concatenation,
+    Sum,
+    Product,
+    Power,
+}
+
+impl Binding {
+    pub fn of(operator: &str) -> Self {
+        match operator {
+            ".eqv." | ".neqv." | ".xor." => Self::Equivalence,
+            ".or." => Self::Or,
+            ".and." => Self::And,
+            "==" | "/=" | "<" | "<=" | ">" | ">=" => Self::Comparison,
+            ".eq." | ".ne." | ".lt." | ".le." | ".gt." | ".ge." => Self::Comparison,
+            "//" => Self::Concatenation,
+            "+" | "-" => Self::Sum,
+            "*" | "/" => Self::Product,
+            "**" => Self::Power,
+            _ => Self::Defined,
+        }
+    }
+
+    /// The loosest that the right operand may hold. Only `**` groups from the right.
+    fn on_right(self) -> Self {
+        match self {
+            Self::Defined => Self::Equivalence,
+            Self::Equivalence => Self::Or,
+            Self::Or => Self::And,
+            Self::And => Self::Comparison,
+            Self::Comparison => Self::Concatenation,
+            Self::Concatenation => Self::Sum,
+            Self::Sum => Self::Product,
+            Self::Product | Self::Power => Self::Power,
+        }
     }
 }
 
@@ -294,63 +312,38 @@ fn join<'a>(left: Expression<'a>, operator: Piece<'a>, right: Expression<'a>) ->
     }
 }
 
-/// defined = sum { .name. sum }
-fn defined<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
-    let mut left = sum(terms)?;
-    while let Some(Term::Operator(operator)) = terms.next() {
-        left = join(left, operator, sum(terms)?);
+/// Reads on while the operators bind at least as tightly as `loosest`.
+fn operation<'a>(terms: &mut Terms<'a>, loosest: Binding) -> Option<Expression<'a>> {
+    let mut left = prefixed(terms, loosest)?;
+    let binds = |it: &Term| matches!(it, Term::Operator(it) if Binding::of(it.code()) >= loosest);
+    while let Some(Term::Operator(operator)) = terms.next_if(binds) {
+        let right = operation(terms, Binding::of(operator.code()).on_right())?;
+        left = join(left, operator, right);
     }
     Some(left)
 }
 
-/// sum = product { (+ | -) product }
-fn sum<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
-    let mut left = product(terms)?;
-    while let Some(operator) = operator(terms, &["+", "-"]) {
-        left = join(left, operator, product(terms)?);
-    }
-    Some(left)
-}
-
-/// product = factor { (* | /) factor }
-fn product<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
-    let mut left = factor(terms)?;
-    while let Some(operator) = operator(terms, &["*", "/"]) {
-        left = join(left, operator, factor(terms)?);
-    }
-    Some(left)
-}
-
-/// factor = (+ | -) factor | [ .name. ] operand [ ** factor ]
-fn factor<'a>(terms: &mut Terms<'a>) -> Option<Expression<'a>> {
-    let mut term = terms.next()?;
-    if let Term::Operator(name) = term
-        && name.code().starts_with('.')
-    {
-        let Term::Operand(operand) = terms.next()? else {
-            return None;
-        };
-        term = Term::Operand(Expression {
-            span: name.span().to(operand.span),
-            kind: Kind::Defined(name.code(), Box::new(operand)),
-        });
-    }
-    match term {
-        Term::Operator(sign) => {
-            let operand = factor(terms)?;
-            Some(Expression {
-                span: sign.span().to(operand.span),
-                kind: match sign.code() {
-                    "+" => Kind::Defined("+", Box::new(operand)),
-                    _ => Kind::Negate(Box::new(operand)),
-                },
-            })
-        }
-        Term::Operand(base) => Some(match operator(terms, &["**"]) {
-            Some(power) => join(base, power, factor(terms)?),
-            None => base,
-        }),
-    }
+/// An operand, or a unary operator with all that it applies to.
+fn prefixed<'a>(terms: &mut Terms<'a>, loosest: Binding) -> Option<Expression<'a>> {
+    let operator = match terms.next()? {
+        Term::Operand(operand) => return Some(operand),
+        Term::Operator(operator) => operator,
+    };
+    let operand = Box::new(match operator.code() {
+        ".not." => operation(terms, Binding::Comparison),
+        // In `a / -b * c`, which is an extension, the sign stops short of the product.
+        "+" | "-" if loosest == Binding::Power => operation(terms, Binding::Power),
+        "+" | "-" => operation(terms, Binding::Product),
+        _ => prefixed(terms, Binding::Power),
+    }?);
+    Some(Expression {
+        span: operator.span().to(operand.span),
+        kind: match operator.code() {
+            ".not." => Kind::Not(operand),
+            "-" => Kind::Negate(operand),
+            other => Kind::Defined(other, operand),
+        },
+    })
 }
 
 #[cfg(test)]
@@ -389,7 +382,12 @@ mod tests {
             ("a + b .x. .y. c * d", "((a + b) .x. ((.y.c) * d))"),
             ("a .x. b > c", "(a .x. (b > c))"),
             ("a > b .x. c", "((a > b) .x. c)"),
-            ("-m%c(i)%x(j) * s%t", "((-m%c(i)%x(j)) * s%t)"),
+            ("-m%c(i)%x(j) * s%t", "(-(m%c(i)%x(j) * s%t))"),
+            ("a // b + c // d", "((a // (b + c)) // d)"),
+            (
+                "a .or. .y. b > c .and. d",
+                "(a .or. (((.y.b) > c) .and. d))",
+            ),
             ("a - b - c * d", "((a - b) - (c * d))"),
             (
                 "1.eq.n.and..not.x<1.d-3",

@@ -18,9 +18,10 @@ use super::nests::{Level, Step, count};
 use super::objects::{Object, packed};
 use super::output::literal;
 use super::statements::keep_sequential;
+use super::tables::literals;
 use super::values::{Scalar, Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::{Category, Entity, Meaning, TypeSpec};
-use crate::syntax::expression::{self, Argument, Expression, Kind, MAX_DEPTH, too_deep};
+use crate::syntax::expression::{self, Argument, Binding, Expression, Kind, MAX_DEPTH, too_deep};
 use crate::syntax::piece::Piece;
 
 pub const LETTER: Scalar = Scalar {
@@ -100,7 +101,9 @@ impl<'a> Builder<'a, '_> {
     pub(super) fn is_text(&mut self, expression: &Expression<'a>) -> bool {
         match &expression.kind {
             Kind::Text(text) => literal(*text).is_some(),
-            Kind::Binary("//", _) | Kind::Substring(..) => true,
+            Kind::Binary("//", sides) => self.is_text_operation("//", sides),
+            Kind::Substring(..) => true,
+            Kind::Constructor(list) => literals(*list).is_some(),
             Kind::Copy(inner) => self.is_text(inner),
             Kind::Component(designator) => text_links(*designator)
                 .is_ok_and(|(links, _)| self.type_along(&links).is_ok_and(|ty| ty == LETTER)),
@@ -126,6 +129,22 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
+    /// Whether it is `//` or a comparison as the language defines them for characters.
+    pub(super) fn is_text_operation(
+        &mut self,
+        operator: &str,
+        sides: &[Expression<'a>; 2],
+    ) -> bool {
+        match (Binding::of(operator), self.may_be_overloaded(operator)) {
+            (Binding::Concatenation, false) => true,
+            (Binding::Concatenation | Binding::Comparison, true) => {
+                sides.iter().all(|side| self.is_text(side))
+            }
+            (_, true) => false,
+            (_, false) => self.is_text(&sides[0]),
+        }
+    }
+
     /// The element that `axes` select of a character expression.
     pub(super) fn text(&mut self, expression: &Expression<'a>, axes: &[Axis]) -> Result<Text> {
         if self.expression_depth > MAX_DEPTH {
@@ -145,7 +164,7 @@ impl<'a> Builder<'a, '_> {
                 let letters = letters.into_iter().map(letter).collect();
                 self.vector(letters, LETTER, span).map(Text::of)
             }
-            Kind::Binary("//", sides) => {
+            Kind::Binary("//", sides) if self.is_text_operation("//", sides) => {
                 let (left, right) = (self.text(&sides[0], axes)?, self.text(&sides[1], axes)?);
                 let level = self.counting(binary(Add, left.length(), right.length()), span);
                 let position = level.position();
@@ -241,6 +260,11 @@ impl<'a> Builder<'a, '_> {
             return Ok(whole);
         }
         let span = argument.span;
+        if let Kind::Constructor(list) = argument.kind
+            && let Some(table) = self.listed_texts(list)
+        {
+            return Ok(table);
+        }
         if let Kind::Reference(name, Some(subscripts)) = &argument.kind
             && self.is_array(name)
             && subscripts
@@ -269,13 +293,25 @@ impl<'a> Builder<'a, '_> {
         if !is_variable {
             return self.in_memory(Actual::Value(text.array()));
         }
-        let first = self.letter(&text, wide_constant(0, span))?.address();
-        Ok(Object::array(
-            first,
-            LETTER,
-            vec![letters(text.length())],
-            true,
-        ))
+        self.in_place(&text, span)
+    }
+
+    /// The element that `axes` select of a character array, as an actual argument.
+    pub(super) fn text_element(
+        &mut self,
+        array: Object,
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Object> {
+        let text = self.object_text(array, "argument", None, axes, span)?;
+        self.in_place(&text, span)
+    }
+
+    /// Letters that follow each other in a variable.
+    fn in_place(&mut self, text: &Text, span: Span) -> Result<Object> {
+        let first = self.letter(text, wide_constant(0, span))?.address();
+        let shape = vec![letters(text.length())];
+        Ok(Object::array(first, LETTER, shape, true))
     }
 
     /// The length in a declaration of device code, as it is when the scope is entered.
