@@ -482,7 +482,7 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    fn copy_back(&mut self, array: &Array, copy: &Expr) -> Block {
+    pub(super) fn copy_back(&mut self, array: &Array, copy: &Expr) -> Block {
         let value = flat(copy, &array.size(), array.position());
         let store = Stmt::assign(array.element.expr.clone(), value);
         self.nest(&array.steps(), vec![store])

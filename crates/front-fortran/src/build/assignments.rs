@@ -8,17 +8,31 @@ use std::collections::HashSet;
 use accc_directive::{Result, unsupported};
 use accc_ir::captures::declared_in;
 use accc_ir::{
-    BinaryOp, Block, Callee, Expr, ExprKind, FunctionId, LoopDirective, LoopMode, Stmt, StmtKind,
-    Subscript, Type, UnaryOp, VarId, visit,
+    BinaryOp, Block, Callee, Expr, ExprKind, FunctionId, LoopDirective, LoopMode, Span, Stmt,
+    StmtKind, Subscript, Type, UnaryOp, VarId, visit,
 };
 
 use super::Builder;
 use super::arrays::{Array, Axis};
-use super::nests::{Step, mentions_any, root, varying};
+use super::nests::{Level, Step, levels_of, mentions_any, root, varying};
 use super::values::{Value, binary, wrong_type};
 use crate::outline::scopes::Category;
 use crate::syntax::expression::{self, Expression};
 use crate::syntax::piece::Piece;
+
+/// The elements that the `forall` and `where` around an assignment select.
+#[derive(Clone, Copy, Default)]
+pub struct Selected<'s> {
+    /// Those of `forall`.
+    pub steps: &'s [Step],
+    pub mask: Option<&'s Array>,
+}
+
+impl Selected<'_> {
+    pub fn is_all(self) -> bool {
+        self.steps.is_empty() && self.mask.is_none()
+    }
+}
 
 /// What a nest stores to, against which its reads are judged.
 struct Target {
@@ -59,6 +73,11 @@ impl Target {
             }
             _ => (expr.operands().into_iter()).any(|operand| self.is_read_by(operand, builder)),
         }
+    }
+
+    fn is_read_in(&self, steps: &[Step], last: &Expr, builder: &Builder) -> bool {
+        let read = steps.iter().flat_map(Step::expressions);
+        read.chain([last]).any(|it| self.is_read_by(it, builder))
     }
 
     /// In a routine, the variables that a callee shares with it are not yet among the arguments.
@@ -315,41 +334,56 @@ impl<'a> Builder<'a, '_> {
         Ok((place, value))
     }
 
-    /// An assignment inside the steps of any `forall`, to the elements that `mask` selects.
     pub(super) fn assignment(
         &mut self,
         (target, value): (Piece<'a>, Piece<'a>),
-        outer: &[Step],
-        mask: Option<&Array>,
+        selected: Selected,
     ) -> Result<Block> {
         let (target, value) = (expression::parse(target)?, expression::parse(value)?);
         let span = target.span;
-        if outer.is_empty() && mask.is_none() && self.is_text(&target) {
-            return self.text_assignment(&target, &value);
-        }
-        if self.defined_assignment(&target, &value, outer.is_empty() && mask.is_none())? {
-            return Ok(Vec::new());
+        if let Some(calls) = self.defined_assignment(&target, &value, selected)? {
+            return Ok(calls);
+        } else if self.is_text(&target) {
+            return self.store_text(
+                |this, axes| this.text(&target, axes),
+                &value,
+                selected,
+                span,
+            );
         }
         let (locating, place) = self.with_pending(|this| this.array(&target));
         let mut place = place?;
         let (preparing, value) = self.with_pending(|this| match place.levels[..] {
             [] => this.value(&value, &[]).map(|value| (Vec::new(), value)),
-            _ => this.operand(&place, &value, outer.is_empty()),
+            _ => this.operand(&place, &value, selected.steps.is_empty()),
         });
         let (computing, value) = value?;
         let value = as_whole_number(&mut place.element, value);
         check_sides(&place.element, &value)?;
-        let mut steps = outer.to_vec();
-        match outer {
-            [] => self.emit([locating, preparing].concat(), span)?,
-            _ => steps.extend([Step::Run(locating), Step::Run(preparing)]),
-        }
-        steps.extend(Step::loops(&place.levels));
-        if let Some(mask) = mask {
-            steps.extend(self.guard(mask, &place.levels)?);
-        }
+        let prepared = vec![locating, preparing];
+        let mut steps = self.selecting_steps(selected, prepared, &place.levels, span)?;
         steps.extend([Step::Run(place.inner), Step::Run(computing)]);
         self.store_throughout(steps, place.element.expr, value.to(place.element.ty))
+    }
+
+    /// The steps to each selected element of `levels`, which need the `prepared` statements first.
+    pub(super) fn selecting_steps(
+        &mut self,
+        selected: Selected,
+        prepared: Vec<Block>,
+        levels: &[Level],
+        span: Span,
+    ) -> Result<Vec<Step>> {
+        let mut steps = selected.steps.to_vec();
+        match selected.steps {
+            [] => self.emit(prepared.concat(), span)?,
+            _ => steps.extend(prepared.into_iter().map(Step::Run)),
+        }
+        steps.extend(Step::loops(levels));
+        if let Some(mask) = selected.mask {
+            steps.extend(self.guard(mask, levels)?);
+        }
+        Ok(steps)
     }
 
     /// The right side of an array assignment, with what must run for each element.
@@ -400,20 +434,32 @@ impl<'a> Builder<'a, '_> {
         mut place: Expr,
         mut value: Expr,
     ) -> Result<Block> {
-        let span = place.span;
-        if !steps.iter().any(|step| matches!(step, Step::Loop(_))) {
-            return Ok(self.nest(&steps, vec![Stmt::assign(place, value)]));
+        let varying = varying(&steps);
+        self.read_ahead(&mut steps, &mut place, &mut value)?;
+        let is_scattered = levels_of(&steps).next().is_some()
+            && indices(&place).any(|index| is_beyond_analysis(index, &varying));
+        let mut nest = self.nest(&steps, vec![Stmt::assign(place, value)]);
+        if is_scattered {
+            assert_independent(&mut nest);
+        }
+        Ok(nest)
+    }
+
+    /// Moves into temporaries whatever a pass through the nest reads that another may store to `place`.
+    pub(super) fn read_ahead(
+        &mut self,
+        steps: &mut Vec<Step>,
+        place: &mut Expr,
+        value: &mut Expr,
+    ) -> Result<()> {
+        if levels_of(steps).next().is_none() {
+            return Ok(());
         }
         let target = Target {
             place: place.clone(),
-            varying: varying(&steps),
+            varying: varying(steps),
         };
-        bound_by_target(&mut steps, &target);
-        let is_read = |steps: &[Step], last: &Expr, builder: &Builder| {
-            let read = steps.iter().flat_map(Step::expressions);
-            read.chain([last])
-                .any(|expr| target.is_read_by(expr, builder))
-        };
+        bound_by_target(steps, &target);
         // Each part is settled if it, or anything that it is computed from, reads the target.
         let depends = |steps: &[Step], part: &Expr, builder: &Builder| {
             let mut needed: Vec<Step> = (steps.iter())
@@ -421,7 +467,7 @@ impl<'a> Builder<'a, '_> {
                 .cloned()
                 .collect();
             keep_what_locates(&mut needed, part);
-            is_read(&needed, part, builder)
+            target.is_read_in(&needed, part, builder)
         };
         for position in 0..steps.len() {
             if let (outer, [Step::Guard(condition), ..]) = steps.split_at_mut(position)
@@ -430,26 +476,32 @@ impl<'a> Builder<'a, '_> {
                 *condition = self.settle(outer, condition.clone())?;
             }
         }
-        for index in indices_mut(&mut place) {
-            if depends(&steps, index, self) {
-                *index = self.settle(&steps, index.clone())?;
+        for index in indices_mut(place) {
+            if depends(steps, index, self) {
+                *index = self.settle(steps, index.clone())?;
             }
         }
-        if depends(&steps, &value, self) {
-            value = self.settle(&steps, value)?;
+        if depends(steps, value, self) {
+            *value = self.settle(steps, value.clone())?;
         }
         let both = Expr::binary(BinaryOp::Equal, place.clone(), value.clone());
-        keep_what_locates(&mut steps, &both);
-        if is_read(&steps, &value, self) {
+        keep_what_locates(steps, &both);
+        if target.is_read_in(steps, value, self) {
             let what = "a `forall` that assigns to the array which holds its inner bounds";
-            return Err(unsupported(span, what));
+            return Err(unsupported(target.place.span, what));
         }
-        let is_scattered = indices(&place).any(|index| is_beyond_analysis(index, &target.varying));
-        let mut nest = self.nest(&steps, vec![Stmt::assign(place, value)]);
-        if is_scattered {
-            assert_independent(&mut nest);
-        }
-        Ok(nest)
+        Ok(())
+    }
+
+    /// Whether a pass that stores all of `place` from all of `value` may read what another stores.
+    pub(super) fn reads_other_passes(&self, steps: &[Step], place: &Array, value: &Array) -> bool {
+        let steps = [steps, &place.steps(), &value.steps()].concat();
+        let target = Target {
+            place: place.element.expr.clone(),
+            varying: varying(&steps),
+        };
+        target.is_read_in(&steps, &value.element.expr, self)
+            || indices(&target.place).any(|index| target.is_read_by(index, self))
     }
 }
 

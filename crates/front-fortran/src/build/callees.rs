@@ -205,9 +205,12 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub(super) fn may_be_overloaded(&mut self, operator: &str) -> bool {
-        let generic = format!("operator({operator})");
-        !self.overloads(&generic).is_empty()
-            || self.bound_operators.contains(&generic_key(&generic))
+        self.may_be_defined(&format!("operator({operator})"))
+    }
+
+    /// Whether an interface or a type in reach may have a procedure for an operator or `assignment(=)`.
+    pub(super) fn may_be_defined(&mut self, generic: &str) -> bool {
+        !self.overloads(generic).is_empty() || self.bound_operators.contains(&generic_key(generic))
     }
 
     /// The procedure that the program has defined for an operator, or `assignment(=)`, on these operands.

@@ -16,9 +16,9 @@ use super::routines::{Dummy, call};
 use super::values::{Scalar, Value, wide_constant, wrong_type};
 use super::variables::element_count;
 use super::{Builder, Reader};
-use crate::outline::scopes::{Category, Definition, Entity, Meaning, Symbol};
+use crate::outline::scopes::{Definition, Entity, Meaning, Symbol};
 use crate::splice::Word;
-use crate::syntax::expression::{self, Argument, Expression};
+use crate::syntax::expression::{self, Argument};
 use crate::syntax::piece::Piece;
 use crate::words::Query;
 
@@ -419,67 +419,6 @@ impl<'a> Builder<'a, '_> {
             this.value(&expression::parse(value)?, &[])
         })?;
         Value::new(result.to(ty), ty).repeatable(1)
-    }
-
-    /// Makes the call if the program defines this assignment, and refuses one that would allocate.
-    pub(super) fn defined_assignment(
-        &mut self,
-        target: &Expression<'a>,
-        value: &Expression<'a>,
-        is_plain: bool,
-    ) -> Result<bool> {
-        const GENERIC: &str = "assignment(=)";
-        let span = target.span;
-        if self.is_text(target) {
-            return Ok(false);
-        }
-        let (_, ty) = self.with_pending(|this| this.actual(target).map(|actual| actual.ty()));
-        let ty = ty?;
-        if ty.record().is_none() && self.overloads(GENERIC).is_empty() {
-            return Ok(false);
-        }
-        let (needed, given) = self.with_pending(|this| -> Result<Vec<Given<'a>>> {
-            let side = |side| {
-                Ok(Given {
-                    keyword: None,
-                    actual: this.actual(side)?,
-                    is_polymorphic: this.is_polymorphic(side),
-                })
-            };
-            [target, value].into_iter().map(side).collect()
-        });
-        let mut given = given?;
-        if ty.record().is_none()
-            && given[1].actual.ty().record().is_none()
-            && (ty.category == Category::Logical)
-                == (given[1].actual.ty().category == Category::Logical)
-        {
-            return Ok(false);
-        }
-        match self.overload(GENERIC, &given, span)? {
-            Some(_) if !is_plain => Err(unsupported(
-                span,
-                "a defined assignment in `where` or `forall`",
-            )),
-            Some(procedure) => {
-                self.emit(needed, span)?;
-                // The right side is passed as if in parentheses.
-                let copy = self.array_along(&[], span, |this, axes| {
-                    this.along_axes(&given[1].actual, axes, span)
-                })?;
-                given[1].actual = Actual::Variable(self.in_memory(Actual::Value(copy))?);
-                self.invoke(procedure, given, &[], span).map(|_| true)
-            }
-            None if self.has_allocatable_parts(ty, span) => Err(unsupported(
-                span,
-                "an assignment of a type with allocatable components or a finaliser",
-            )),
-            None => match self.self_assigning_part(ty, span)? {
-                Some(name) => Err(unsupported(span, format!("an assignment of a type whose component `{name}` has its own `assignment(=)`"))
-                    .with_note("assign the components one by one")),
-                None => Ok(false),
-            },
-        }
     }
 }
 

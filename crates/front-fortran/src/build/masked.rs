@@ -5,6 +5,7 @@ use accc_ir::{BinaryOp, Block, Expr, Span, UnaryOp};
 
 use super::Builder;
 use super::arrays::Array;
+use super::assignments::Selected;
 use super::nests::{Level, Step};
 use super::values::{Scalar, Value, binary, like, unary, wrong_type};
 use crate::outline::scopes::Category;
@@ -78,7 +79,8 @@ impl<'a> Builder<'a, '_> {
         }
         match read(text) {
             Some(Line::Assignment(target, value)) => {
-                let block = self.assignment((target, value), &outer.steps, outer.mask.as_ref())?;
+                let (steps, mask) = (&outer.steps, outer.mask.as_ref());
+                let block = self.assignment((target, value), Selected { steps, mask })?;
                 self.emit(block, span)
             }
             Some(Line::Where(mask, Some(action))) => {

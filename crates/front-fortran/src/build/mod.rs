@@ -21,6 +21,7 @@ mod concurrent;
 mod constructors;
 mod data_statements;
 mod deep_copy;
+mod defined_assignments;
 mod designators;
 mod evaluate;
 mod expressions;

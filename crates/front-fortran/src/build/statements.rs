@@ -9,6 +9,7 @@ use accc_ir::{
 };
 use accc_source::Diagnostic;
 
+use super::assignments::Selected;
 use super::values::{Scalar, like, unary};
 use super::{Builder, Jump};
 use crate::outline::regions::{misplaced, unmatched_end};
@@ -222,7 +223,9 @@ impl<'a> Builder<'a, '_> {
     fn form(&mut self, form: &Form<'a>, mut text: Piece<'a>, index: usize) -> Result<Block> {
         let span = text.span();
         match form {
-            Form::Assignment { target, value } => self.assignment((*target, *value), &[], None),
+            Form::Assignment { target, value } => {
+                self.assignment((*target, *value), Selected::default())
+            }
             Form::Guarded { condition, action } => self.guarded(*condition, action, text, index),
             Form::If(_) => self.branches(index, None),
             Form::Select(selector) => self.select_case(*selector, index),

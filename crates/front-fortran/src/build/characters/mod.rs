@@ -11,6 +11,7 @@ use accc_ir::{Block, Dimension, Expr, Span, Stmt, Type};
 use super::Builder;
 use super::arguments::Actual;
 use super::arrays::{Array, Axis};
+use super::assignments::Selected;
 use super::designators::{Link, links};
 use super::expressions::needed_by;
 use super::intrinsics::in_order;
@@ -467,14 +468,6 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    pub(super) fn text_assignment(
-        &mut self,
-        target: &Expression<'a>,
-        value: &Expression<'a>,
-    ) -> Result<Block> {
-        self.store_text(|this, axes| this.text(target, axes), value, target.span)
-    }
-
     /// Assigns to all of a character object.
     pub(super) fn fill_text(
         &mut self,
@@ -485,26 +478,30 @@ impl<'a> Builder<'a, '_> {
         self.store_text(
             |this, axes| this.object_text(object, "", None, axes, span),
             value,
+            Selected::default(),
             span,
         )
     }
 
-    fn store_text(
+    pub(super) fn store_text(
         &mut self,
         target: impl FnOnce(&mut Self, &[Axis]) -> Result<Text>,
         value: &Expression<'a>,
+        selected: Selected,
         span: Span,
     ) -> Result<Block> {
         let mut letters = Vec::new();
-        let source = self.array_along(&[], span, |this, axes| {
-            let (place, value) = (target(this, axes)?, this.text(value, axes)?);
-            let letter = this.padded(&value, place.level.position())?;
-            letters.push(place);
-            Ok(Value::new(letter, LETTER))
-        })?;
-        let place = letters.swap_remove(0);
-        let mut steps = source.steps();
-        steps.push(Step::Loop(place.level.into()));
+        let (prepared, source) = self.with_pending(|this| {
+            this.array_along(&[], span, |this, axes| {
+                let (place, value) = (target(this, axes)?, this.text(value, axes)?);
+                let letter = this.padded(&value, place.level.position())?;
+                letters.push(place);
+                Ok(Value::new(letter, LETTER))
+            })
+        });
+        let (source, place) = (source?, letters.swap_remove(0));
+        let mut steps = self.selecting_steps(selected, vec![prepared], &source.levels, span)?;
+        steps.extend([Step::Run(source.inner), Step::Loop(place.level.into())]);
         self.store_throughout(steps, place.letter, source.element.expr)
     }
 }
