@@ -23,9 +23,9 @@ impl<'a> Builder<'a, '_> {
                     call.result(Category::Integer, Some(8))?,
                 ));
             }
-            Actual::Value(_) if call.name == "loc" => return Err(call.mismatch()),
             Actual::Variable(object) => (object.ty, element_count(&object.shape, span)),
-            Actual::Value(array) => (array.element.ty, Some(array.size())),
+            Actual::Value(array) if call.name != "loc" => (array.element.ty, Some(array.size())),
+            _ => return Err(call.mismatch()),
         };
         let count = count.ok_or_else(|| call.mismatch())?;
         let bytes = binary(

@@ -1,7 +1,7 @@
 //! Actual arguments, and the values that each gives to its dummy argument.
 
 use accc_directive::{Result, unsupported};
-use accc_ir::{BinaryOp, Block, Expr, ExprKind, Span, Stmt, UnaryOp, visit};
+use accc_ir::{BinaryOp, Block, Expr, ExprKind, Span, Stmt, Type, UnaryOp, visit};
 
 use super::Builder;
 use super::arrays::{Array, Axis};
@@ -12,7 +12,7 @@ use super::nests::root;
 use super::objects::{Object, null, packed};
 use super::routines::{Dummy, Passing};
 use super::statements::{branch, keep_sequential};
-use super::values::{Scalar, Value, binary, wide_constant, wrong_type};
+use super::values::{Scalar, Value, binary, wide, wide_constant, wrong_type};
 use super::variables::element_count;
 use crate::outline::scopes::{Category, Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{Argument, Expression, Kind};
@@ -26,6 +26,8 @@ const NO_ELEMENTS: i32 = 256;
 pub enum Actual {
     Variable(Object),
     Value(Array),
+    /// `null()`, with the type and rank of its mold if it has one.
+    Null(Option<(Scalar, usize)>),
 }
 
 #[derive(Clone)]
@@ -48,6 +50,7 @@ impl Actual {
         match self {
             Self::Variable(object) => object.ty,
             Self::Value(array) => array.element.ty,
+            Self::Null(mold) => mold.map_or(Scalar::INTEGER, |(ty, _)| ty),
         }
     }
 
@@ -55,6 +58,7 @@ impl Actual {
         match self {
             Self::Variable(object) => object.rank(),
             Self::Value(array) => array.levels.len(),
+            Self::Null(mold) => mold.map_or(0, |(_, rank)| rank),
         }
     }
 
@@ -83,6 +87,11 @@ pub fn not_contiguous(span: Span) -> accc_source::Diagnostic {
         "passing an array that may have gaps to this procedure",
     )
     .with_note("declare it `contiguous`, or make the dummy argument assumed-shape")
+}
+
+fn misplaced_null(span: Span) -> accc_source::Diagnostic {
+    let what = "`null` for anything but a pointer, allocatable or optional dummy argument";
+    unsupported(span, what)
 }
 
 impl<'a> Builder<'a, '_> {
@@ -190,9 +199,10 @@ impl<'a> Builder<'a, '_> {
 
     /// An argument with no keyword, or an operand of the program's own operator or assignment.
     pub(super) fn argument(&mut self, value: &Expression<'a>) -> Result<Given<'a>> {
-        let actual = match self.is_text(value) {
-            true => Actual::Variable(self.text_argument(value)?),
-            false => self.actual(value)?,
+        let actual = match self.null_argument(value)? {
+            Some(null) => null,
+            None if self.is_text(value) => Actual::Variable(self.text_argument(value)?),
+            None => self.actual(value)?,
         };
         Ok(Given {
             keyword: None,
@@ -257,15 +267,21 @@ impl<'a> Builder<'a, '_> {
             Actual::Variable(object) => self.element(object.clone(), "argument", None, axes, span),
             Actual::Value(array) if array.levels.is_empty() => Ok(array.element.clone()),
             Actual::Value(array) => self.element_along(array, axes),
+            Actual::Null(_) => Err(misplaced_null(span)),
         }
     }
 
     /// The variable itself, or a temporary that holds the value.
-    pub(super) fn in_memory(&mut self, actual: Actual) -> Result<Object> {
-        let array = match actual {
-            Actual::Variable(object) => return Ok(object),
-            Actual::Value(array) => array,
-        };
+    pub(super) fn in_memory(&mut self, actual: Actual, span: Span) -> Result<Object> {
+        match actual {
+            Actual::Variable(object) => Ok(object),
+            Actual::Value(array) => self.temporary(array),
+            Actual::Null(_) => Err(misplaced_null(span)),
+        }
+    }
+
+    /// A variable with no gaps that holds the value.
+    pub(super) fn temporary(&mut self, array: Array) -> Result<Object> {
         let (ty, span) = (array.element.ty, array.element.expr.span);
         let value = array.element.clone().to(ty);
         if array.levels.is_empty() {
@@ -297,6 +313,23 @@ impl<'a> Builder<'a, '_> {
         after: &mut Block,
         span: Span,
     ) -> Result<Vec<Expr>> {
+        let is_present = match &actual {
+            _ if !dummy.has_presence_flag() => None,
+            Some(Actual::Variable(object)) => Some(self.is_present(object)),
+            _ => Some(Expr::int(actual.is_some(), Type::Bool, span)),
+        };
+        let mut values = self.pass_data(dummy, actual, after, span)?;
+        values.extend(is_present.map(wide));
+        Ok(values)
+    }
+
+    fn pass_data(
+        &mut self,
+        dummy: &Dummy<'a>,
+        actual: Option<Actual>,
+        after: &mut Block,
+        span: Span,
+    ) -> Result<Vec<Expr>> {
         let (name, one) = (dummy.entity.name, wide_constant(1, span));
         let mismatch = || {
             wrong_type(
@@ -304,18 +337,15 @@ impl<'a> Builder<'a, '_> {
                 format!("the argument for `{name}` does not fit its type or rank"),
             )
         };
-        let Some(actual) = actual else {
-            dummy
-                .entity
-                .symbol
-                .is_optional
-                .then_some(())
-                .ok_or_else(mismatch)?;
-            return Ok([
-                vec![null(dummy.ty.ir().pointer_to(), span)],
-                vec![one; dummy.other_parameters().len()],
-            ]
-            .concat());
+        let symbol = dummy.entity.symbol;
+        let actual = match actual {
+            None if !symbol.is_optional => return Err(mismatch()),
+            Some(Actual::Null(_)) if !symbol.may_be_null() => return Err(misplaced_null(span)),
+            None | Some(Actual::Null(_)) => {
+                let address = null(dummy.ty.ir().pointer_to(), span);
+                return Ok([vec![address], vec![one; dummy.other_parameters().len()]].concat());
+            }
+            Some(actual) => actual,
         };
         let distance = self
             .extends(actual.ty(), dummy.ty, span)
@@ -327,7 +357,7 @@ impl<'a> Builder<'a, '_> {
         };
         if !fits {
             return Err(mismatch());
-        } else if distance > 0 && dummy.entity.symbol.is_written_first {
+        } else if distance > 0 && symbol.is_written_first {
             return Err(unsupported(
                 span,
                 format!("an extended type for the `intent(out)` argument `{name}`"),
@@ -348,12 +378,10 @@ impl<'a> Builder<'a, '_> {
                     ),
                 ));
             }
-            (Actual::Variable(object), _)
-                if dummy.entity.symbol.is_value && !object.may_be_absent =>
-            {
-                self.in_memory(Actual::scalar(Value::new(object.place(), object.ty)))?
+            (Actual::Variable(object), _) if symbol.is_value && !object.may_be_absent => {
+                self.in_memory(Actual::scalar(Value::new(object.place(), object.ty)), span)?
             }
-            (Actual::Variable(object), Passing::Address) if dummy.entity.symbol.is_value => {
+            (Actual::Variable(object), Passing::Address) if symbol.is_value => {
                 let (exists, copy) = (
                     self.exists(&object, Query::Exists),
                     self.module.new_local(name, object.ty.ir(), span),
@@ -377,8 +405,8 @@ impl<'a> Builder<'a, '_> {
                 self.without_gaps(object, dummy, after, span)?
             }
             (Actual::Variable(object), Passing::Described)
-                if dummy.entity.symbol.is_contiguous
-                    && !dummy.entity.symbol.is_pointer
+                if symbol.is_contiguous
+                    && !symbol.is_pointer
                     && !object.is_packed()
                     && object.ty != LETTER =>
             {
@@ -394,11 +422,11 @@ impl<'a> Builder<'a, '_> {
                     && !array.levels.is_empty()
                     && self.is_users(&array.element.expr) =>
             {
-                let copy = self.in_memory(Actual::Value(array.clone()))?;
+                let copy = self.temporary(array.clone())?;
                 after.extend(self.copy_back(&array, &copy.base));
                 copy
             }
-            (actual, _) => self.in_memory(actual)?,
+            (actual, _) => self.in_memory(actual, span)?,
         };
         let mut base = match distance {
             0 => object.base.clone(),
@@ -409,9 +437,7 @@ impl<'a> Builder<'a, '_> {
         let is_hosts = object
             .variable
             .is_some_and(|variable| self.namings.contains_key(&variable));
-        if (is_hosts || !object.may_be_absent)
-            && (dummy.entity.symbol.is_optional || dummy.entity.symbol.is_deferred())
-        {
+        if (is_hosts || !object.may_be_absent) && symbol.may_be_null() {
             base = self.null_only_if_absent(&object, base);
         }
         let mut values = vec![base];

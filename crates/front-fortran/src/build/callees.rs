@@ -156,6 +156,10 @@ impl<'a> Builder<'a, '_> {
                 dummy.symbol.is_optional.then_some(())?;
                 continue;
             };
+            if let Actual::Null(None) = actual {
+                dummy.symbol.may_be_null().then_some(())?;
+                continue;
+            }
             let wanted = self.declared_type(&dummy, span).ok()?;
             let is_class = matches!(dummy.symbol.ty, Some(TypeSpec::Polymorphic(_)));
             self.extends(actual.ty(), wanted, span)

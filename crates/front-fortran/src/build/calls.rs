@@ -143,6 +143,12 @@ impl<'a> Builder<'a, '_> {
         span: Span,
     ) -> Result<Option<Value>> {
         self.check_callable(procedure, span)?;
+        // Once the procedure is chosen, a mold's rank must not make the call elemental.
+        for given in &mut given {
+            if let Actual::Null(mold) = &mut given.actual {
+                *mold = None;
+            }
+        }
         let scope = procedure
             .interface()
             .map(|interface| &self.outline.scopes.all[interface]);
@@ -155,7 +161,7 @@ impl<'a> Builder<'a, '_> {
         // A subroutine may change what an expression among its arguments reads.
         for Given { actual, .. } in given.iter_mut().filter(|_| !is_function) {
             if matches!(actual, Actual::Value(array) if !self.is_users(&array.element.expr)) {
-                *actual = Actual::Variable(self.in_memory(actual.clone())?);
+                *actual = Actual::Variable(self.in_memory(actual.clone(), span)?);
             }
         }
         let mut select = |this: &mut Self, axes: &[Axis]| {
@@ -257,7 +263,7 @@ impl<'a> Builder<'a, '_> {
                 },
             ) => {
                 for given in given {
-                    let object = self.in_memory(given.actual)?;
+                    let object = self.in_memory(given.actual, span)?;
                     if !object.is_packed() {
                         return Err(not_contiguous(span));
                     }

@@ -62,7 +62,7 @@ impl<'a> Builder<'a, '_> {
         let target = self.argument(target)?;
         // The right side is passed as if in parentheses.
         let copy = self.side(value, &[])?.passed(false, &mut Vec::new());
-        let copy = self.in_memory(Actual::Value(copy))?;
+        let copy = self.temporary(copy)?;
         self.invoke(procedure, vec![target, given(copy)], &[], span)?;
         Ok(Some(Vec::new()))
     }
@@ -160,14 +160,14 @@ impl<'a> Builder<'a, '_> {
             return Err(unsupported(span, what).with_note("read from a copy"));
         }
         let call = self.completed(|this| {
-            let source = this.in_memory(Actual::Value(value))?;
+            let source = this.temporary(value)?;
             let (target, after) = match place.levels[..] {
                 [] => (
                     Object::scalar(place.element.expr, place.element.ty),
                     Vec::new(),
                 ),
                 _ => {
-                    let copy = this.in_memory(Actual::Value(place.clone()))?;
+                    let copy = this.temporary(place.clone())?;
                     let back = this.copy_back(&place, &copy.base);
                     (copy, back)
                 }

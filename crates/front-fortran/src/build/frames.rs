@@ -262,7 +262,7 @@ impl<'a> Builder<'a, '_> {
                     }
                     _ => None,
                 };
-                let object = self.pinned(entity.name, actual)?;
+                let object = self.pinned(entity.name, actual, selector.span())?;
                 copies.extend(original.map(|it| ([Some(it), root(&object.base)], selector.span())));
                 associated.push((entity.key(), object));
             }
@@ -305,8 +305,8 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// The selector as it is now, whatever becomes of the variables in its subscripts.
-    fn pinned(&mut self, name: &str, actual: Actual) -> Result<Object> {
-        let mut object = self.in_memory(actual)?;
+    fn pinned(&mut self, name: &str, actual: Actual, span: Span) -> Result<Object> {
+        let mut object = self.in_memory(actual, span)?;
         let is_whole = matches!(&object.base.kind, ExprKind::AddressOf(place) if place.as_variable().is_some());
         if object.variable.is_none() && !is_whole {
             object.base = self.saved(name, object.base)?;

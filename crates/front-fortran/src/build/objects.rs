@@ -29,6 +29,8 @@ pub struct Object {
     pub variable: Option<VarId>,
     /// It is optional, allocatable or a pointer, or a part of such a thing.
     pub may_be_absent: bool,
+    /// For a routine's optional dummy: what is not zero if it is present.
+    pub presence_flag: Option<Expr>,
 }
 
 impl Object {
@@ -40,6 +42,7 @@ impl Object {
             base: place.address(),
             shape: Vec::new(),
             may_be_absent: false,
+            presence_flag: None,
         }
     }
 
@@ -52,6 +55,7 @@ impl Object {
             unit,
             variable: None,
             may_be_absent: false,
+            presence_flag: None,
         }
     }
 
@@ -202,8 +206,8 @@ impl<'a> Builder<'a, '_> {
                 if self.is_enclosed(&entity) {
                     let bounds = (local.shape.iter())
                         .flat_map(|it| [&it.lower, &it.stride].into_iter().chain(&it.extent));
-                    self.captures
-                        .enclose(bounds.chain([&local.base]).chain(&local.unit));
+                    let others = [&local.unit, &local.presence_flag].into_iter().flatten();
+                    (self.captures).enclose(bounds.chain([&local.base]).chain(others));
                 }
                 Ok(local.at(span))
             }
@@ -228,6 +232,7 @@ impl<'a> Builder<'a, '_> {
             unit: is_packed.then(|| wide_constant(1, span)),
             variable: Some(variable),
             may_be_absent: false,
+            presence_flag: None,
         }
     }
 
@@ -309,11 +314,24 @@ impl<'a> Builder<'a, '_> {
         {
             _ if !object.may_be_absent => Expr::int(true, Type::Bool, span),
             Some(variable) => self.inquire(variable, query, span).convert(&Type::Bool),
+            None if let (Query::Present, Some(flag)) = (query, &object.presence_flag) => {
+                flag.clone().convert(&Type::Bool)
+            }
             None => binary(
                 NotEqual,
                 object.base.clone(),
                 null(object.base.ty.clone(), span),
             ),
+        }
+    }
+
+    /// Whether an allocatable or a pointer is anything but an absent dummy argument.
+    pub(super) fn is_present(&mut self, object: &Object) -> Expr {
+        let naming = object.variable.and_then(|it| self.namings.get(&it));
+        match object.presence_flag.is_some() || naming.is_some_and(|it| it.first.symbol.is_optional)
+        {
+            true => self.exists(object, Query::Present),
+            false => Expr::int(true, Type::Bool, object.base.span),
         }
     }
 
@@ -334,7 +352,7 @@ impl<'a> Builder<'a, '_> {
                 Actual::Variable(object) => {
                     binary(Equal, object.has_gaps(), Expr::int(false, Type::Bool, span))
                 }
-                Actual::Value(_) => {
+                _ => {
                     return Err(unsupported(
                         span,
                         "`is_contiguous` of anything but an array or a section",

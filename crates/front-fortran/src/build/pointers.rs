@@ -154,9 +154,7 @@ impl<'a> Builder<'a, '_> {
         let (stored, pointer) =
             self.aimable(name.ok_or_else(|| not_aimable(span))?.code(), span)?;
         let target = expression::parse(text)?;
-        if let Kind::Reference(name @ "null", Some(_)) = target.kind
-            && !matches!(self.meaning(name), Meaning::Declared(it) if !it.symbol.is_intrinsic)
-        {
+        if self.arguments_of_null(&target).is_some() {
             return Ok(vec![disassociation(pointer)]);
         }
         let mut target = self.pointer_target(&target)?;
@@ -171,6 +169,26 @@ impl<'a> Builder<'a, '_> {
         parts
             .map(|(place, value)| Ok(Stmt::assign(place, self.fixed("part", value)?)))
             .collect()
+    }
+
+    /// None unless the expression is a call of the intrinsic `null`.
+    fn arguments_of_null<'e>(&self, call: &'e Expression<'a>) -> Option<&'e [Argument<'a>]> {
+        let Kind::Reference(name @ "null", Some(arguments)) = &call.kind else {
+            return None;
+        };
+        let is_hidden =
+            matches!(self.meaning(name), Meaning::Declared(it) if !it.symbol.is_intrinsic);
+        (!is_hidden).then_some(arguments)
+    }
+
+    /// The actual argument for `null()` or `null(mold)`, if the expression is one of them.
+    pub(super) fn null_argument(&mut self, call: &Expression<'a>) -> Result<Option<Actual>> {
+        let Some(arguments) = self.arguments_of_null(call) else {
+            return Ok(None);
+        };
+        let (_, molds) = self.with_pending(|this| this.given(arguments, call.span));
+        let mold = molds?.pop().map(|it| (it.actual.ty(), it.actual.rank()));
+        Ok(Some(Actual::Null(mold)))
     }
 
     pub(super) fn nullify(&mut self, mut text: Piece<'a>) -> Result<Block> {

@@ -62,6 +62,11 @@ impl Dummy<'_> {
             && !matches!(symbol.ty, Some(TypeSpec::Polymorphic(_)))
     }
 
+    /// Whether a last parameter says if it is present, because a null address says that it is not allocated.
+    pub fn has_presence_flag(&self) -> bool {
+        self.entity.symbol.is_optional && self.entity.symbol.is_deferred()
+    }
+
     /// The parameters that follow its address or value. A character's letters are a dimension.
     pub fn other_parameters(&self) -> Vec<&'static str> {
         match self.passing {
@@ -132,9 +137,6 @@ impl<'a> Builder<'a, '_> {
             let symbol = entity.symbol;
             let what = match symbol.dimensions.map(|dimensions| dimensions.code()) {
                 Some("..") => Some("assumed-rank array"),
-                _ if symbol.is_optional && symbol.is_deferred() => {
-                    Some("optional allocatable or pointer")
-                }
                 _ => symbol.unsupported,
             };
             if let Some(what) = what {
@@ -363,7 +365,9 @@ impl<'a> Builder<'a, '_> {
             dummy.ty.ir().pointer_to()
         };
         let mut parameters = vec![self.module.new_local(name, first, span)];
-        parameters.extend(dummy.other_parameters().iter().map(|part| {
+        let mut others = dummy.other_parameters();
+        others.extend(dummy.has_presence_flag().then_some("present"));
+        parameters.extend(others.iter().map(|part| {
             self.module
                 .new_local(format!("{name}_{part}"), Type::I64, span)
         }));
@@ -483,7 +487,11 @@ impl<'a> Builder<'a, '_> {
         self.module.variables[parameters[0]].unaliased = !symbol.is_target && !symbol.is_pointer;
         let object = Object {
             unit,
-            may_be_absent: symbol.is_optional || symbol.is_deferred(),
+            may_be_absent: symbol.may_be_null(),
+            presence_flag: match dummy.has_presence_flag() {
+                true => values.last().cloned(),
+                false => symbol.is_optional.then(|| values[0].clone()),
+            },
             ..Object::array(values[0].clone(), dummy.ty, shape, false)
         };
         if symbol.is_written_first && !symbol.is_deferred() {

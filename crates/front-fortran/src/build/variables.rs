@@ -44,6 +44,11 @@ impl Symbol<'_> {
         self.is_allocatable || self.is_pointer
     }
 
+    /// Whether a dummy argument's address may be null.
+    pub fn may_be_null(&self) -> bool {
+        self.is_optional || self.is_deferred()
+    }
+
     /// Whether it is an array whose bounds come from a descriptor.
     pub fn has_descriptor(&self) -> bool {
         declared_bounds(self)

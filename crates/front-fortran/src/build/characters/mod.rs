@@ -9,7 +9,6 @@ use accc_ir::BinaryOp::{Add, Less, Max, Min, NotEqual, Subtract};
 use accc_ir::{Block, Dimension, Expr, Span, Stmt, Type};
 
 use super::Builder;
-use super::arguments::Actual;
 use super::arrays::{Array, Axis};
 use super::assignments::Selected;
 use super::designators::{Link, links};
@@ -292,7 +291,7 @@ impl<'a> Builder<'a, '_> {
             _ => false,
         };
         if !is_variable {
-            return self.in_memory(Actual::Value(text.array()));
+            return self.temporary(text.array());
         }
         self.in_place(&text, span)
     }
