@@ -93,6 +93,14 @@ fn merged<'e, 'a>(arguments: &'e [Argument<'a>]) -> Option<[&'e Expression<'a>; 
     ordered?.try_into().ok()
 }
 
+/// The arguments of `max` or `min`, whose order does not matter.
+fn compared<'e, 'a>(arguments: &'e [Argument<'a>]) -> impl Iterator<Item = &'e Expression<'a>> {
+    arguments.iter().filter_map(|argument| match argument {
+        Argument::Value(value) | Argument::Keyword(_, value) => Some(value),
+        Argument::Triplet(_) => None,
+    })
+}
+
 fn blank(span: Span) -> Expr {
     Expr::int(b' ', LETTER.ir(), span)
 }
@@ -110,6 +118,13 @@ impl<'a> Builder<'a, '_> {
             Kind::Reference(name, arguments) => match self.meaning(name) {
                 Meaning::Undeclared(_) if let ("merge", Some(arguments)) = (*name, arguments) => {
                     merged(arguments).is_some_and(|[first, ..]| self.is_text(first))
+                }
+                Meaning::Undeclared(_)
+                    if let ("max" | "min", Some(arguments)) = (*name, arguments) =>
+                {
+                    compared(arguments)
+                        .next()
+                        .is_some_and(|it| self.is_text(it))
                 }
                 Meaning::Undeclared(_) if arguments.is_some() => {
                     matches!(
@@ -389,6 +404,10 @@ impl<'a> Builder<'a, '_> {
             let letter = Expr::select(mask, first.letter.clone(), other);
             return Ok(Text { letter, ..first });
         }
+        if let "max" | "min" = name {
+            let operator = if name == "max" { ">" } else { "<" };
+            return self.extreme_text(operator, arguments, axes, span);
+        }
         let [Argument::Value(argument) | Argument::Keyword(_, argument)] = arguments else {
             return Err(wrong_type(
                 span,
@@ -422,6 +441,41 @@ impl<'a> Builder<'a, '_> {
         })?;
         let letter = self.padded(&text, binary(Add, text.level.position(), blanks))?;
         Ok(Text { letter, ..text })
+    }
+
+    /// The argument that stands in the relation to all others, padded to the length of the longest.
+    fn extreme_text(
+        &mut self,
+        operator: &str,
+        arguments: &[Argument<'a>],
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Text> {
+        let mut best = None;
+        for (position, argument) in compared(arguments).enumerate() {
+            let may_be_left_out =
+                position > 1 || matches!(arguments[position], Argument::Keyword(..));
+            if may_be_left_out && self.presence(argument)?.is_some() {
+                let what = "an optional dummy among the characters of `max` or `min`";
+                return Err(unsupported(argument.span, what));
+            }
+            let next = self.text(argument, axes)?;
+            let Some(earlier) = best.replace(next.clone()) else {
+                continue;
+            };
+            let wins = self.compare_texts(operator, [&next, &earlier], span)?;
+            let wins = self.saved("order", wins.condition())?;
+            let mut level = self.counting(binary(Max, earlier.length(), next.length()), span);
+            let [first, second] = [&earlier, &next].map(|it| it.level.capacity.clone());
+            level.capacity = binary(Max, first, second);
+            let letter = Expr::select(
+                wins,
+                self.padded(&next, level.position())?,
+                self.padded(&earlier, level.position())?,
+            );
+            best = Some(Text { level, letter });
+        }
+        best.ok_or_else(|| wrong_type(span, "`max` and `min` need arguments"))
     }
 
     pub(super) fn letter(&mut self, text: &Text, position: Expr) -> Result<Expr> {
