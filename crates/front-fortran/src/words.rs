@@ -88,12 +88,19 @@ pub enum Query {
 }
 
 /// As many as [`described`] lists for an array of the highest rank.
-const MAX_FACTS: usize = 32;
+const MAX_FACTS: usize = 47;
 
-/// What a describer tells of a variable with no strides, in order.
-fn described(rank: usize) -> Vec<Query> {
-    let bounds =
-        (1..=rank).flat_map(|dimension| [Query::Lower(dimension), Query::Extent(dimension)]);
+/// What a describer tells of a variable, in order.
+fn described(variable: &HostVariable, element_bytes: u64) -> Vec<Query> {
+    let bounds = (1..=variable.rank).flat_map(|dimension| {
+        let stride = variable.may_have_strides.then_some(Query::Stride {
+            dimension,
+            element_bytes,
+        });
+        [Query::Lower(dimension), Query::Extent(dimension)]
+            .into_iter()
+            .chain(stride)
+    });
     [Query::Exists, Query::Address]
         .into_iter()
         .chain(bounds)
@@ -106,9 +113,9 @@ pub fn describer_name(module: &str, variable: &str) -> String {
 }
 
 /// That subroutine. Its binding label lets other files call it as an external one.
-pub fn describer(name: &str, variable: &HostVariable) -> Vec<Vec<u8>> {
+pub fn describer(name: &str, variable: &HostVariable, element_bytes: u64) -> Vec<Vec<u8>> {
     let mut inquiries = Inquiries::default();
-    for (position, query) in (1..).zip(described(variable.rank)) {
+    for (position, query) in (1..).zip(described(variable, element_bytes)) {
         inquiries.add(&format!("accc_facts({position})"), "", variable, query);
     }
     let head = [
@@ -191,8 +198,12 @@ impl Inquiries {
             _ => {}
         }
         if let Access::Describer(describer) = &variable.access {
+            let element_bytes = match query {
+                Query::Stride { element_bytes, .. } => element_bytes,
+                _ => 0,
+            };
             let position = |query| {
-                described(variable.rank)
+                described(variable, element_bytes)
                     .iter()
                     .position(|&known| known == query)
                     .unwrap_or(0)

@@ -9,6 +9,7 @@ use accc_directive::{Result, unsupported};
 use accc_ir::{Construct, ConstructKind, DataAction, DataItem, DataModifiers, Span, VarId};
 
 use super::designators::Reached;
+use super::values::Scalar;
 use super::{Builder, Reader, host_variable};
 use crate::outline::Outline;
 use crate::outline::allocations::{Named, Part, Reallocation, is_lasting};
@@ -135,7 +136,10 @@ impl<'a> Builder<'a, '_> {
                 .filter_map(|name| outline.scopes.own(id, name))
             {
                 if let Some(name) = outline.describer(&entity) {
-                    let text = describer(&name, &host_variable(entity.name, &entity.symbol));
+                    // Device code is refused a variable whose type is not known, and so never asks.
+                    let ty = self.declared_type(&entity, entity.symbol.span.unwrap_or_default());
+                    let variable = host_variable(entity.name, &entity.symbol);
+                    let text = describer(&name, &variable, ty.map_or(1, Scalar::bytes));
                     let calls = lifetimes
                         .calls
                         .entry((module.statements.end, Moment::Ahead))

@@ -49,6 +49,7 @@ mod reallocation;
 mod records;
 mod reductions;
 mod routines;
+mod selectors;
 mod statements;
 mod structures;
 mod tables;

@@ -14,7 +14,6 @@ use super::aliases::written_variables;
 use super::designators::Reached;
 use super::variables::{Lineage, Naming};
 use crate::outline::scopes::EntityKey;
-use crate::words::Guard;
 
 #[derive(Default)]
 pub struct Lessons<'a> {
@@ -39,20 +38,12 @@ impl<'a> Builder<'a, '_> {
         items: &mut Vec<DataItem>,
         enclosing_data: &[usize],
     ) -> Result<()> {
-        let hops = |naming: &Naming| {
-            naming
-                .host
-                .guards
-                .iter()
-                .filter(|guard| matches!(guard, Guard::Allocated(_) | Guard::Associated(_)))
-                .count()
-        };
         let lies_in = |part: &Naming<'a>, whole: &Naming<'a>| {
             let (inner, outer) = (&part.lineage.components, &whole.lineage.components);
             part.lineage.root == whole.lineage.root
                 && inner.len() > outer.len()
                 && inner.starts_with(outer)
-                && hops(part) == hops(whole)
+                && part.hops() == whole.hops()
         };
         let enclosing_action = |array: &Naming<'a>| {
             let enclosing = enclosing_data.iter().rev();
@@ -192,18 +183,24 @@ impl<'a> Builder<'a, '_> {
                 {
                     continue;
                 }
-                has_learnt |= if whole.lineage != part.lineage {
+                let is_renamed = whole.first.key() != part.first.key();
+                has_learnt |= if whole.lineage != part.lineage && !is_renamed {
                     lessons.opened.insert(whole.lineage.clone())
                 } else if variables.iter().all(|variable| variable.ty.is_pointer()) {
                     continue;
-                } else if whole.is_array() && part.is_array() {
-                    lessons.aliased.insert(root)
-                } else if whole.first.key() != part.first.key() && whole.ty.record().is_none() {
-                    // An `associate` name for a scalar, beside the variable or the array that holds it.
-                    if !(written.contains(outer) || written.contains(inner)) {
+                } else if is_renamed {
+                    // No opening joins an `associate` name to what holds it, so both become pointers.
+                    let is_written = written.contains(outer) || written.contains(inner);
+                    let scalars = [whole, part].into_iter().filter(|it| !it.is_array());
+                    let scalars = Vec::from_iter(scalars.map(|it| it.lineage.clone()));
+                    if !is_written && !scalars.is_empty() && whole.ty.record().is_none() {
                         continue;
                     }
-                    lessons.aliased.insert(root) | lessons.indirect.insert(whole.lineage.clone())
+                    let known = lessons.indirect.len();
+                    lessons.indirect.extend(scalars);
+                    lessons.aliased.insert(root) || lessons.indirect.len() > known
+                } else if whole.is_array() && part.is_array() {
+                    lessons.aliased.insert(root)
                 } else if changed.contains(outer) || variables[0].ty.is_aggregate() {
                     lessons.opened.insert(Lineage {
                         root,

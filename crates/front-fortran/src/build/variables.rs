@@ -60,6 +60,12 @@ impl Symbol<'_> {
         self.has_descriptor() && !self.is_deferred()
     }
 
+    /// Whether it is a `class` variable that device code can use only inside `select type`.
+    pub fn needs_type_guard(&self) -> bool {
+        matches!(self.ty, Some(TypeSpec::Polymorphic(declared))
+            if declared == "*" || self.dimensions.is_some() && !self.is_assumed_shape())
+    }
+
     /// The elements of a `class` array may be larger than its declared type.
     pub fn is_packed(&self) -> bool {
         let is_class = matches!(self.ty, Some(TypeSpec::Polymorphic(_)));
@@ -134,11 +140,19 @@ pub struct Naming<'a> {
     pub is_overlaid: bool,
     /// It is not a variable of its own, so it is never implicitly private.
     pub is_part: bool,
+    /// How many allocatables and pointers lie on the way that its `associate` name stands for.
+    pub selector_hops: usize,
 }
 
 impl Naming<'_> {
     pub fn is_array(&self) -> bool {
         !self.bounds.is_empty() || self.ty == LETTER
+    }
+
+    /// How many allocatables and pointers lie on the way to it.
+    pub fn hops(&self) -> usize {
+        let is_hop = |it: &&Guard| matches!(it, Guard::Allocated(_) | Guard::Associated(_));
+        self.selector_hops + self.host.guards.iter().filter(is_hop).count()
     }
 }
 
@@ -162,15 +176,10 @@ impl<'a> Builder<'a, '_> {
                 format!("this use of the character parameter `{name}`"),
             )),
             Some(TypeSpec::Character) => Ok(LETTER),
-            Some(TypeSpec::Polymorphic(declared))
-                if declared == "*"
-                    || entity.symbol.dimensions.is_some() && !entity.symbol.is_assumed_shape() =>
-            {
-                Err(unsupported(
-                    span,
-                    format!("the polymorphic variable `{name}`"),
-                ))
-            }
+            _ if entity.symbol.needs_type_guard() => Err(unsupported(
+                span,
+                format!("the polymorphic variable `{name}`"),
+            )),
             Some(TypeSpec::Derived(declared) | TypeSpec::Polymorphic(declared)) => {
                 let record = self.record_named(entity.scope, declared, span)?;
                 Ok(self.derived(record))
@@ -214,6 +223,17 @@ impl<'a> Builder<'a, '_> {
         entity: Entity<'a>,
         span: Span,
     ) -> Result<Naming<'a>> {
+        self.root_naming_as(name, entity, None, span)
+    }
+
+    /// `guarded` is the type that `select type` has found the variable to have.
+    pub(super) fn root_naming_as(
+        &mut self,
+        name: &'a str,
+        entity: Entity<'a>,
+        guarded: Option<Scalar>,
+        span: Span,
+    ) -> Result<Naming<'a>> {
         let symbol = entity.symbol;
         if symbol
             .dimensions
@@ -233,7 +253,7 @@ impl<'a> Builder<'a, '_> {
                 root: entity.key(),
                 components: Vec::new(),
             },
-            ty: self.declared_type(&entity, span)?,
+            ty: guarded.map_or_else(|| self.declared_type(&entity, span), Ok)?,
             bounds: declared_bounds(&symbol),
             length: symbol.length,
             scope: entity.scope,
@@ -243,76 +263,12 @@ impl<'a> Builder<'a, '_> {
             is_overlaid,
             is_target: symbol.is_target,
             is_part: symbol.is_deferred() || symbol.is_pointee,
+            selector_hops: 0,
         };
         if let Some(Definition::Selector(selector)) = symbol.definition {
             self.associate(&mut naming, selector, span)?;
         }
         Ok(naming)
-    }
-
-    /// The type and rank of the selector of an `associate` name, and whether it is known to be packed.
-    fn selected(
-        &mut self,
-        name: &Entity<'a>,
-        selector: Piece<'a>,
-        span: Span,
-    ) -> Result<(Scalar, usize, bool)> {
-        if let Some(&known) = self.selectors.get(&name.key()) {
-            return Ok(known);
-        }
-        let outer = self.outline.scopes.all[name.scope]
-            .parent
-            .unwrap_or(name.scope);
-        let (_, actual) = self.in_scope(outer, |this| {
-            this.with_pending(|this| this.actual(&expression::parse(selector)?))
-        });
-        let actual = actual.map_err(|fault| needed_by(fault, span))?;
-        let known = (actual.ty(), actual.rank(), actual.is_packed());
-        self.selectors.insert(name.key(), known);
-        Ok(known)
-    }
-
-    /// An `associate` name in host code is a variable of its own, which overlaps its selector.
-    fn associate(
-        &mut self,
-        naming: &mut Naming<'a>,
-        selector: Piece<'a>,
-        span: Span,
-    ) -> Result<()> {
-        let (_, rank, is_packed) = self.selected(&naming.first, selector, span)?;
-        (naming.bounds, naming.counts_from_one) = (vec![Bounds::default(); rank], false);
-        (
-            naming.host.rank,
-            naming.host.may_have_strides,
-            naming.is_packed,
-        ) = (rank, rank > 0, is_packed);
-        let scopes = &self.outline.scopes;
-        let is_name = |mut part: Piece<'a>| {
-            let name = part.name()?;
-            part.group();
-            part.is_empty().then(|| name.code())
-        };
-        let names: Option<Vec<_>> = selector.split(b'%').into_iter().map(is_name).collect();
-        if let (Some([first, components @ ..]), Some(outer)) =
-            (names.as_deref(), scopes.all[naming.first.scope].parent)
-            && let Meaning::Declared(entity) = scopes.look_up(outer, first)
-            && (entity.symbol.unsupported.is_none() || entity.symbol.selector().is_some())
-        {
-            let mut whole = self.root_naming(first, entity, span)?;
-            for name in components {
-                let component = self.component_named(whole.ty, name, span)?.entity;
-                whole.is_pointed_to |= component.symbol.is_pointer;
-                whole.ty = self.declared_type(&component, span)?;
-                whole
-                    .lineage
-                    .components
-                    .extend(self.name_in_lineage(&component));
-            }
-            naming.is_part = whole.is_part || selector.code() != *first;
-            (naming.lineage, naming.is_pointed_to, naming.is_target) =
-                (whole.lineage, whole.is_pointed_to, whole.is_target);
-        }
-        Ok(())
     }
 
     /// A parent type has none, since its components are reached with or without it.

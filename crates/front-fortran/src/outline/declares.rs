@@ -116,7 +116,6 @@ impl<'a> Outline<'a> {
     pub fn describer(&self, entity: &Entity<'a>) -> Option<String> {
         let (symbol, module) = (entity.symbol, &self.scopes.all[entity.scope]);
         let is_describable = symbol.lasting_action().is_some()
-            && !symbol.is_pointer
             && !matches!(symbol.ty, Some(TypeSpec::Character))
             && !self.scopes.is_public(entity.scope, entity.name)
             && module.body_end < module.statements.end;
