@@ -1,5 +1,5 @@
-! A construct maps a common block as one, if procedures or `equivalence` divide it in several ways.
-! `enter data` counts each member apart.
+! A common block lies in one piece on the device, where procedures or `equivalence` divide it in several ways.
+! Each member has its own counts.
 program common_in_one_piece
   common /work/ x(8), y(8), factor
   dimension longer(20)

@@ -85,6 +85,8 @@ c_constants! {
     FLAG_STATED_LENGTHS: u32 = 256;
     /// No host code in sight writes the item before a wait, so an async upload may read it later.
     FLAG_STEADY_SOURCE: u32 = 1 << 20;
+    /// Such items that touch each other on the host do so on the device, if one directive creates them.
+    FLAG_KEEPS_NEIGHBOURS: u32 = 1 << 26;
     /// Under `-acc=check`: reports write its elements as Fortran does.
     FLAG_FORTRAN: u32 = 1 << 28;
 

@@ -342,7 +342,7 @@ impl Directive {
                 None => vec![language.data(text, action)?],
             };
             for mut item in named {
-                item.modifiers = modifiers;
+                item.modifiers = crate::modifiers::union(item.modifiers, modifiers);
                 // Kernels load a scalar even if they do not go on to use it.
                 let is_scalar = matches!(&item.section.base.kind, ExprKind::AddressOf(place) if place.as_variable().is_some() && place.ty.is_arithmetic());
                 if action == DataAction::NoCreate && is_scalar && self.kind != Kind::Data {

@@ -58,7 +58,7 @@ pub fn take(clause: &mut Clause, name: &str, directive: &Directive) -> Result<()
         always_out: has("alwaysout") || has("always") && action != CopyIn,
         zero: has("zero"),
         capture: has("capture"),
-        only_if_absent: false,
+        ..DataModifiers::default()
     };
     Ok(())
 }
@@ -71,5 +71,6 @@ pub fn union(first: DataModifiers, second: DataModifiers) -> DataModifiers {
         zero: first.zero || second.zero,
         capture: first.capture || second.capture,
         only_if_absent: false,
+        keeps_neighbours: first.keeps_neighbours || second.keeps_neighbours,
     }
 }

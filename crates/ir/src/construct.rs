@@ -226,6 +226,19 @@ pub struct DataModifiers {
     pub capture: bool,
     /// `enter data` takes no hold on data that is present already.
     pub only_if_absent: bool,
+    /// It is a member of a common block, so another name may span it and its neighbours.
+    pub keeps_neighbours: bool,
+}
+
+impl DataModifiers {
+    /// Whether the item counts and copies as its action alone says.
+    pub fn are_neutral(self) -> bool {
+        let placement = Self {
+            keeps_neighbours: self.keeps_neighbours,
+            ..Self::default()
+        };
+        self == placement
+    }
 }
 
 /// One name in a data clause.

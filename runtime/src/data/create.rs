@@ -1,6 +1,9 @@
 //! Makes the mappings that a directive lacks.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
+
+use accc_abi::FLAG_KEEPS_NEIGHBOURS;
 
 use super::{Hold, Request};
 use crate::device::{ALIGNMENT, Result};
@@ -41,11 +44,14 @@ fn merge(mut absent: Vec<&Hold>) -> Vec<Wanted<'_>> {
 
 /// Whether two mappings that follow each other share an allocation, laid out as on the host.
 /// Sections of one array must, for a kernel has one base for it. Rows do when little lies between
-/// them, so that they travel together, and yet each can be deleted on its own.
-fn share_allocation(first: &Wanted, next: &Wanted) -> bool {
+/// them, so that they travel together, and yet each can be deleted on its own. So do the members
+/// of a common block, which another procedure may know as one array.
+fn share_allocation(first: &Wanted, next: &Wanted, requests: &[Request]) -> bool {
     let (ours, theirs) = (first.hold.part, next.hold.part);
     if ours.level == 0 || theirs.level == 0 {
-        return ours.base == theirs.base;
+        let is_member = |it: &Wanted| requests[it.hold.request].has(FLAG_KEEPS_NEIGHBOURS);
+        return ours.base == theirs.base
+            || first.span.end == next.span.start && is_member(first) && is_member(next);
     }
     let gap = next.span.start - first.span.end;
     first.hold.request == next.hold.request && gap <= ALIGNMENT.max(first.span.len() / 8)
@@ -75,11 +81,13 @@ impl Work<'_> {
         items: &[accc_abi::Item],
         first_use: FirstUse,
     ) -> Result<()> {
-        for group in merge(absent).chunk_by(share_allocation) {
+        for group in merge(absent).chunk_by(|first, next| share_allocation(first, next, requests)) {
             let (start, end) = (group[0].span.start, group[group.len() - 1].span.end);
             let name = requests[group[0].hold.request].name;
+            let largest = group.iter().min_by_key(|it| Reverse(it.span.len()));
+            let aligned = largest.unwrap_or(&group[0]).hold.part.base;
             let (block, device) =
-                self.allocate_like(group[0].hold.part.base, start, end - start, name, first_use)?;
+                self.allocate_like(aligned, start, end - start, name, first_use)?;
             let block = Arc::new(block);
             for wanted in group {
                 let request = &requests[wanted.hold.request];

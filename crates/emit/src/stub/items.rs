@@ -71,6 +71,7 @@ impl Printer<'_> {
             item.modifiers.zero.then_some("ACCC_FLAG_ZERO"),
             item.modifiers.capture.then_some("ACCC_FLAG_CAPTURE"),
             (item.modifiers.only_if_absent).then_some("ACCC_FLAG_ONLY_IF_ABSENT"),
+            (item.modifiers.keeps_neighbours).then_some("ACCC_FLAG_KEEPS_NEIGHBOURS"),
             item.implicit.then_some("ACCC_FLAG_IMPLICIT"),
             (usage == ItemUse::Result).then_some("ACCC_FLAG_RESULT"),
         ];

@@ -28,7 +28,7 @@ fn end_of(section: &Section, span: Span) -> Expr {
 
 impl<'a> Builder<'a, '_> {
     /// The items for `/block/` in a data clause. Each member has counts of its own, unless a construct
-    /// must hold the storage in one piece because the file divides it in several ways.
+    /// must hold the storage in one piece because `equivalence` may lengthen it.
     pub(super) fn common_items(
         &mut self,
         block: &str,
@@ -50,6 +50,9 @@ impl<'a> Builder<'a, '_> {
         let members = Vec::from_iter(names.iter().filter_map(|name| scopes.own(scope, name)));
         let items = members.iter().map(|&it| self.whole_item(it, action, span));
         let mut items = items.collect::<Result<Vec<_>>>()?;
+        for (item, member) in items.iter_mut().zip(&members) {
+            item.modifiers.keeps_neighbours = !member.symbol.is_pointer;
+        }
         // A pointer's item is its target, which lies outside the block, and a module's `declare` has
         // mapped each member already.
         let is_storage = matches!(action, Copy | CopyIn | CopyOut | Create)
@@ -57,9 +60,7 @@ impl<'a> Builder<'a, '_> {
                 .iter()
                 .all(|it| !it.symbol.is_pointer && it.symbol.lasting_action().is_none());
         let overlays = self.overlays(scope, names);
-        let mut others = scopes.all.iter().filter_map(|it| it.1.commons.get(block));
-        let is_redivided = !overlays.is_empty() || others.any(|it| it.len() != names.len());
-        let is_one_piece = is_storage && is_redivided && !is_unstructured;
+        let is_one_piece = is_storage && !overlays.is_empty() && !is_unstructured;
         let (Some(first), Some(last), true) = (items.first(), items.last(), is_one_piece) else {
             return Ok(items);
         };
@@ -78,8 +79,6 @@ impl<'a> Builder<'a, '_> {
             lower: None,
         };
         let whole = DataItem {
-            // The members' own items move the data, and may be present apart.
-            action: if !overlays.is_empty() { action } else { Create },
             text: format!("/{block}/"),
             is_direct: false,
             section: Section {

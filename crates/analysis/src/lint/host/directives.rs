@@ -152,7 +152,7 @@ impl<'a> Walk<'a, '_> {
         use DataAction::*;
         let (mut items, mut seen) = (Vec::new(), HashSet::new());
         for item in &construct.data {
-            let is_known = item.modifiers == Default::default()
+            let is_known = item.modifiers.are_neutral()
                 && matches!(
                     item.action,
                     Copy | CopyIn | CopyOut | Create | Present | Delete | UpdateSelf | UpdateDevice

@@ -41,7 +41,7 @@ impl Fusible {
         let only_maps = |item: &DataItem| {
             use DataAction::{Copy, CopyIn, CopyOut, Create, Present};
             matches!(item.action, Copy | CopyIn | CopyOut | Create | Present)
-                && item.modifiers == Default::default()
+                && item.modifiers.are_neutral()
         };
         let main = versions.into_iter().next()?;
         let is_fusible = main.gangs.is_none()
