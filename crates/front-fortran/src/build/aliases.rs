@@ -126,6 +126,14 @@ impl<'a> Builder<'a, '_> {
                 roots.push(naming.lineage.root);
             }
         }
+        // Analysis would read such a component of a whole record once, before the pointer changes it.
+        let pointers = exposed.iter().filter(|(_, it)| it.is_scalar_pointer());
+        let mut members = Vec::new();
+        for (_, pointer) in pointers.filter(|(variable, _)| written.contains(variable)) {
+            let fields = |it: &(_, &Naming<'a>)| self.fields_of_type(it.1, &pointer.ty.ir());
+            members.extend(exposed.iter().flat_map(fields).map(str::to_owned));
+        }
+        self.module.pointed_members.extend(members);
         let lessons = &mut self.lessons;
         let known = lessons.indirect.len() + lessons.aliased.len();
         lessons.indirect.extend(found);
@@ -187,7 +195,14 @@ impl<'a> Builder<'a, '_> {
                 || other.is_scalar_pointer()
                 || name.is_some() && name == other.lineage.components.last();
         }
-        let (mut pending, mut seen) = (Vec::from_iter(other.ty.record()), HashSet::new());
+        let mut fields = self.fields_of_type(other, &scalar.ty.ir()).into_iter();
+        fields.any(|field| scalar.is_scalar_pointer() || name == Some(&field))
+    }
+
+    /// The names of the components, at any depth, whose elements have the type.
+    fn fields_of_type(&self, whole: &Naming<'a>, wanted: &Type) -> Vec<&str> {
+        let (mut pending, mut seen) = (Vec::from_iter(whole.ty.record()), HashSet::new());
+        let mut found = Vec::new();
         while let Some(record) = pending.pop() {
             for field in &self.module.records[record].fields {
                 let mut ty = &field.ty;
@@ -196,13 +211,11 @@ impl<'a> Builder<'a, '_> {
                 }
                 if let Type::Record(inner) = *ty {
                     pending.extend(seen.insert(inner).then_some(inner));
-                } else if *ty == scalar.ty.ir()
-                    && (scalar.is_scalar_pointer() || name == Some(&field.name.as_str()))
-                {
-                    return true;
+                } else if ty == wanted {
+                    found.push(field.name.as_str());
                 }
             }
         }
-        false
+        found
     }
 }

@@ -184,6 +184,10 @@ impl<'a> Builder<'a, '_> {
                     continue;
                 }
                 let is_renamed = whole.first.key() != part.first.key();
+                if is_renamed && whole.lineage != part.lineage && written.contains(inner) {
+                    let component = part.lineage.components.last().map(|&it| it.to_owned());
+                    self.module.pointed_members.extend(component);
+                }
                 has_learnt |= if whole.lineage != part.lineage && !is_renamed {
                     lessons.opened.insert(whole.lineage.clone())
                 } else if variables.iter().all(|variable| variable.ty.is_pointer()) {
