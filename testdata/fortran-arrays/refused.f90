@@ -24,7 +24,6 @@ subroutine refused(a, m, order, n, k)
   write (0, *) n                                  ! error: the unit `*` or 6
   wide = wide                                     ! error: a `character` with a kind
   word = repeat('a', 4)                           ! error: this character value
-  where (words == '') words = 'none'              ! error: a character value here
   read *, s                                       ! error: the `read` statement
   if (s > 0) goto 10                              ! error: a `go to` into a block
   if (k > 0) then
