@@ -1,5 +1,6 @@
 ! The intrinsics that reduce an array.
-! minfo: implicit reduction(+:sum)
-! minfo: implicit reduction(min:maxloc)
+! minfo: implicit reduction for sum
+! minfo: implicit reduction for maxloc
+! minfo: A small kernel starts or finishes the reduction
 #define BODY "reductions.inc"
 #include "against_host.inc"

@@ -31,7 +31,7 @@ pub fn procedures<'a>(outline: &'a Outline<'a>, regions: &[Region]) -> Vec<Proce
         .iter()
         .map(|it| (it.first, (it.last, it.is_compute())))
         .collect();
-    let mut procedures = Vec::new();
+    let (mut procedures, ambiguous) = (Vec::new(), ambiguous_commons(outline));
     for (id, scope) in outline.scopes.all.iter() {
         let is_code = matches!(scope.kind, ScopeKind::Program | ScopeKind::Procedure);
         if !is_code || scope.is_interface || !outline.is_own(id) {
@@ -53,6 +53,10 @@ pub fn procedures<'a>(outline: &'a Outline<'a>, regions: &[Region]) -> Vec<Proce
             steps: Vec::new(),
             depth: 0,
         };
+        // Warnings know storage by its name, so nothing that they know holds on in here.
+        if scope.commons.keys().any(|it| ambiguous.contains(it)) {
+            outliner.steps.push(Step::Label);
+        }
         outliner.block(body);
         let is_local = |name: &&&'a str| match outline.scopes.look_up(id, name) {
             Meaning::Declared(it) | Meaning::Undeclared(it) => {
@@ -78,6 +82,21 @@ pub fn procedures<'a>(outline: &'a Outline<'a>, regions: &[Region]) -> Vec<Proce
         });
     }
     procedures
+}
+
+/// The common blocks whose members have other names, or whose names are other members, elsewhere in the file.
+fn ambiguous_commons<'a>(outline: &Outline<'a>) -> HashSet<&'a str> {
+    let (mut members, mut blocks, mut found) = (HashMap::new(), HashMap::new(), HashSet::new());
+    for (&block, names) in outline.scopes.all.iter().flat_map(|it| &it.1.commons) {
+        if *members.entry(block).or_insert(names) != names {
+            found.insert(block);
+        }
+        for name in names {
+            let first = *blocks.entry(name).or_insert(block);
+            found.extend([first, block].into_iter().filter(|_| first != block));
+        }
+    }
+    found
 }
 
 struct Outliner<'o, 'a> {

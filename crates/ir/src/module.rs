@@ -115,6 +115,8 @@ pub struct Variable {
     /// A part of a larger object, or on the device by `declare`: it counts as being in a data
     /// clause, so it is never implicitly private.
     pub resident: bool,
+    /// An index or a running total that array syntax implies, which the user has not written.
+    pub is_implied: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -170,6 +172,7 @@ impl Variable {
             unaliased: false,
             read_only: false,
             resident: false,
+            is_implied: false,
         }
     }
 }
@@ -248,7 +251,9 @@ impl Module {
     /// A new local with the variable's name and type.
     pub fn local_like(&mut self, variable: VarId) -> VarId {
         let Variable { name, ty, span, .. } = self.variables[variable].clone();
-        self.new_local(name, ty, span)
+        let local = self.new_local(name, ty, span);
+        self.variables[local].is_implied = self.variables[variable].is_implied;
+        local
     }
 
     /// Declares, at the end of the block, a local that starts with `value`.

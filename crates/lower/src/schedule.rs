@@ -93,16 +93,16 @@ impl Schedule {
     pub fn note_reductions(&mut self, counted: &Loop, module: &Module) {
         for reduction in &counted.facts.reductions {
             let implicit = if reduction.implicit { "implicit " } else { "" };
-            let name = module.variables[reduction.variable]
-                .name
-                .trim_end_matches("_part");
-            self.note(
-                counted,
-                format!(
-                    "Generating {implicit}reduction({}:{name})",
-                    operator(reduction.op, module.notation)
-                ),
-            );
+            let variable = &module.variables[reduction.variable];
+            let name = variable.name.trim_end_matches("_part");
+            let text = match variable.is_implied {
+                true => format!("Generating implicit reduction for {name}"),
+                false => {
+                    let op = operator(reduction.op, module.notation);
+                    format!("Generating {implicit}reduction({op}:{name})")
+                }
+            };
+            self.note(counted, text);
         }
     }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use accc_ir::{
-    ComputeKind, Expr, ExprKind, Loop, Module, Notation, Origin, Parallelism, Span, Stmt, visit,
+    ComputeKind, Expr, ExprKind, Loop, Module, Notation, Origin, Parallelism, Span, Stmt, Type,
+    visit,
 };
 use accc_source::{Diagnostic, Report, Severity, SourceMap};
 
@@ -102,7 +103,12 @@ impl<'a> Lint<'a> {
             .into_iter()
             .filter_map(|it| Some((it, syntax::as_loop(it)?)));
         let candidates = loops.take(SAMPLE).filter_map(|(other, along)| {
-            let is_near = |it: &&&Expr| matches!(stride(it, along), Stride::Constant(1 | -1));
+            // The letters of a character are no dimension that the user could move or map.
+            let is_implied = self.module.variables[along.index].is_implied;
+            let is_near = |it: &&&Expr| {
+                !(is_implied && matches!(it.ty, Type::Int { bytes: 1, .. }))
+                    && matches!(stride(it, along), Stride::Constant(1 | -1))
+            };
             let helped: Vec<_> = scattered.iter().filter(is_near).collect();
             (helped.len() > near).then(|| (other, along, *helped[0]))
         });

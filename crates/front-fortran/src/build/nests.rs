@@ -288,6 +288,7 @@ impl Builder<'_, '_> {
                     let span = level.first.span;
                     let name = self.module.variables[level.placeholder].name.clone();
                     let index = self.module.new_local(name, ty.clone(), span);
+                    self.module.variables[index].is_implied = true;
                     let value = self.module.place(index, span).convert(&level.index.ty);
                     indices.insert(level.placeholder, value);
                     let control = [&level.first, &level.last, &like(&level.first, 1)]

@@ -132,24 +132,29 @@ impl<'a> Builder<'a, '_> {
         [start, term]: [Expr; 2],
     ) -> Result<Expr> {
         Ok(self
-            .fold_together(steps, vec![(name, op, [start, term])])?
+            .fold_together(name, steps, vec![(op, [start, term])])?
             .remove(0))
+    }
+
+    /// A local that serves the intrinsic of this name, by which remarks call it.
+    fn implied_local(&mut self, name: &str, start: Expr) -> Result<Expr> {
+        let local = self.saved(name, start)?;
+        if let Some(variable) = local.as_variable() {
+            self.module.variables[variable].is_implied = true;
+        }
+        Ok(local)
     }
 
     fn fold_together(
         &mut self,
+        name: &str,
         steps: &[Step],
-        folds: Vec<(&str, BinaryOp, [Expr; 2])>,
+        folds: Vec<(BinaryOp, [Expr; 2])>,
     ) -> Result<Vec<Expr>> {
         let (mut totals, mut updates) = (Vec::new(), Vec::new());
-        for (name, op, [start, term]) in folds {
-            let total = self.saved(
-                name,
-                Expr {
-                    span: term.span,
-                    ..start
-                },
-            )?;
+        for (op, [start, term]) in folds {
+            let span = term.span;
+            let total = self.implied_local(name, Expr { span, ..start })?;
             updates.push(Stmt::assign(total.clone(), binary(op, total.clone(), term)));
             totals.push(total);
         }
@@ -195,11 +200,8 @@ impl<'a> Builder<'a, '_> {
             numbers,
             nans.clone(),
         );
-        let folds = vec![
-            (call.name, op, [start, expr]),
-            ("seen", Max, [nothing.clone(), rank]),
-        ];
-        let totals = self.fold_together(&source.steps, folds)?;
+        let folds = vec![(op, [start, expr]), (Max, [nothing.clone(), rank])];
+        let totals = self.fold_together(call.name, &source.steps, folds)?;
         let has_seen = |rank| binary(Equal, totals[1].clone(), rank);
         let huge = Value::huge(ty, span).expr;
         let of_none = if op == Max {
@@ -226,7 +228,7 @@ impl<'a> Builder<'a, '_> {
         let Value { expr, ty } = source.array.element.clone().repeatable(3)?;
         let (zero, span) = (like(&expr, 0), expr.span);
         let size = call("fabs", vec![expr.clone()], ty.ir())?;
-        let largest = self.fold("largest", &source.steps, Max, [zero.clone(), size])?;
+        let largest = self.fold("norm2", &source.steps, Max, [zero.clone(), size])?;
         let largest = binary(Min, largest, Value::huge(ty, span).expr);
         let is_positive = binary(Greater, largest.clone(), zero.clone());
         let scale = self.saved("scale", Expr::select(is_positive, largest, like(&expr, 1)))?;
@@ -250,7 +252,7 @@ impl<'a> Builder<'a, '_> {
         let is_wanted = binary(Equal, element.to(common), wanted.to(common));
         // Places are ranked so that the least wins. Where all values are NaN, the first counts.
         let constant = |value| wide_constant(value, span);
-        let size = self.saved("size", source.array.size())?;
+        let size = self.implied_local("size", source.array.size())?;
         let from_end = |position| {
             let last = binary(BinaryOp::Subtract, size.clone(), constant(1));
             binary(BinaryOp::Subtract, last, position)
@@ -274,7 +276,7 @@ impl<'a> Builder<'a, '_> {
             binary(BinaryOp::Subtract, best.clone(), size.clone()),
         );
         let found = binary(Add, found, constant(1));
-        self.saved(
+        self.implied_local(
             "place",
             Expr::select(binary(Less, best, none), found, constant(0)),
         )

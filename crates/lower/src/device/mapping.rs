@@ -1,7 +1,7 @@
 //! Chooses how threads take each piece of a region. Where the best way depends on sizes that are
 //! known only at launch, there is a kernel for each way and the stub picks.
 
-use accc_ir::{BinaryOp, Block, Callee, Expr, ExprKind, Loop, Span, Stmt, Type, visit};
+use accc_ir::{BinaryOp, Block, Callee, Expr, ExprKind, Loop, Module, Span, Stmt, Type, visit};
 
 use super::Planner;
 use super::launch::Draft;
@@ -33,6 +33,22 @@ pub(super) struct Work {
     pub iterations: Option<Expr>,
 }
 
+/// One thread starts the totals of an intrinsic such as `maxval` and uses them, and no loop is lost by that.
+fn serial_heading(module: &Module, block: &Block) -> &'static str {
+    let is_total = |it: &Expr| {
+        it.as_variable()
+            .is_some_and(|id| module.variables[id].is_implied)
+    };
+    let uses_total = |stmt: &Stmt| stmt.expressions().iter().any(|it| it.any(&is_total));
+    let is_declaration = |stmt: &Stmt| matches!(stmt.kind, accc_ir::StmtKind::Declare { .. });
+    let is_helper =
+        block.iter().any(uses_total) && block.iter().all(|it| uses_total(it) || is_declaration(it));
+    match is_helper && !has_loop(block) {
+        true => "A small kernel starts or finishes the reduction",
+        false => "Accelerator serial kernel generated",
+    }
+}
+
 impl Planner<'_, '_> {
     pub(super) fn launch_serial(&mut self, mut block: Block) -> Vec<Node> {
         let Some(span) = block.first().map(|first| first.span) else {
@@ -46,11 +62,8 @@ impl Planner<'_, '_> {
             .iter()
             .find(is_users)
             .filter(|_| helpers.contains_key(&span));
-        self.report_kernel(
-            &block,
-            shown.map_or(span, |it| it.span),
-            "Accelerator serial kernel generated",
-        );
+        let heading = serial_heading(self.lowerer.module, &block);
+        self.report_kernel(&block, shown.map_or(span, |it| it.span), heading);
         // One thread can keep the device's scalars in registers until it is done.
         let (uses, is_checked) = (self.uses(&block), self.lowerer.module.is_checked);
         // What a clause reduces is added to the original, which a pointer may have changed meanwhile.

@@ -44,3 +44,10 @@ subroutine races(n, a, b)
     a(i) = a(i-1) + b(i)
   end do
 end
+subroutine letters_are_no_dimension(words, n)
+  character(32) :: words(n)
+  !$acc parallel loop gang vector
+  do i = 1, n
+    words(i) = 'abc'
+  end do
+end

@@ -34,3 +34,26 @@ subroutine allowed(n, a)
   a = a + 1
   !$acc end kernels
 end
+subroutine fetched_by_another_name
+  common /work/ x(8), y(8)
+  !$acc data copyin(/work/)
+  !$acc kernels
+  y = x
+  !$acc end kernels
+  call fetch_work
+  print *, y
+  !$acc end data
+end
+subroutine fetch_work
+  common /work/ u(8, 2)
+  !$acc update self(u)
+end
+subroutine never_fetched
+  common /lost/ p(8), q(8)
+  !$acc data copyin(/lost/)
+  !$acc kernels
+  q = p
+  !$acc end kernels
+  print *, q ! warning: result-discarded … `q`
+  !$acc end data
+end
