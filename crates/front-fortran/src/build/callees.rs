@@ -7,6 +7,7 @@ use accc_source::Diagnostic;
 use super::Builder;
 use super::arguments::{Actual, Given};
 use super::arrays::Axis;
+use super::characters::LETTER;
 use super::designators::Link;
 use super::values::{Scalar, Value, wrong_type};
 use super::variables::declared_bounds;
@@ -155,6 +156,10 @@ impl<'a> Builder<'a, '_> {
                 dummy.symbol.is_optional.then_some(())?;
                 continue;
             };
+            if let Actual::Null(None) = actual {
+                dummy.symbol.may_be_null().then_some(())?;
+                continue;
+            }
             let wanted = self.declared_type(&dummy, span).ok()?;
             let is_class = matches!(dummy.symbol.ty, Some(TypeSpec::Polymorphic(_)));
             self.extends(actual.ty(), wanted, span)
@@ -201,6 +206,15 @@ impl<'a> Builder<'a, '_> {
         known
             .or_insert_with(|| scopes.specifics(self.scope, &key))
             .clone()
+    }
+
+    pub(super) fn may_be_overloaded(&mut self, operator: &str) -> bool {
+        self.may_be_defined(&format!("operator({operator})"))
+    }
+
+    /// Whether an interface or a type in reach may have a procedure for an operator or `assignment(=)`.
+    pub(super) fn may_be_defined(&mut self, generic: &str) -> bool {
+        !self.overloads(generic).is_empty() || self.bound_operators.contains(&generic_key(generic))
     }
 
     /// The procedure that the program has defined for an operator, or `assignment(=)`, on these operands.
@@ -250,24 +264,21 @@ impl<'a> Builder<'a, '_> {
         let generic = format!("operator({operator})");
         let mut given = Vec::new();
         // Only a function of the program's can take whole arrays, so most operands need no more than an element.
-        let takes_arrays = !self.overloads(&generic).is_empty()
-            || self.bound_operators.contains(&generic_key(&generic));
+        let takes_arrays = self.may_be_overloaded(operator);
         for operand in operands {
-            let actual = match takes_arrays {
-                true => self.actual(operand)?,
-                false => Actual::scalar(self.value(operand, axes)?),
-            };
-            given.push(Given {
-                keyword: None,
-                is_polymorphic: self.is_polymorphic(operand),
-                actual,
+            given.push(match takes_arrays {
+                true => self.argument(operand)?,
+                false => Given {
+                    keyword: None,
+                    actual: Actual::scalar(self.value(operand, axes)?),
+                    is_polymorphic: self.is_polymorphic(operand),
+                },
             });
         }
-        let has_records = given
-            .iter()
-            .any(|given| given.actual.ty().record().is_some());
+        let types = || given.iter().map(|given| given.actual.ty());
+        let needs_function = types().any(|ty| ty.record().is_some() || ty == LETTER);
         // No function may replace an intrinsic operation, so one that fits settles it.
-        let found = match takes_arrays || has_records {
+        let found = match takes_arrays || needs_function {
             true => self.overload(&generic, &given, span),
             false => Ok(None),
         };
@@ -280,7 +291,7 @@ impl<'a> Builder<'a, '_> {
                 .map(|given| given.actual.rank())
                 .filter(|&rank| rank > 0)
         };
-        let value = match has_records || ranks().min() != ranks().max() {
+        let value = match needs_function || ranks().min() != ranks().max() {
             true => Err(wrong_type(
                 span,
                 format!("accc finds no `{operator}` for these operands"),

@@ -16,9 +16,9 @@ use super::routines::{Dummy, call};
 use super::values::{Scalar, Value, wide_constant, wrong_type};
 use super::variables::element_count;
 use super::{Builder, Reader};
-use crate::outline::scopes::{Category, Definition, Entity, Meaning, Symbol};
+use crate::outline::scopes::{Definition, Entity, Meaning, Symbol};
 use crate::splice::Word;
-use crate::syntax::expression::{self, Argument, Expression};
+use crate::syntax::expression::{self, Argument};
 use crate::syntax::piece::Piece;
 use crate::words::Query;
 
@@ -143,6 +143,12 @@ impl<'a> Builder<'a, '_> {
         span: Span,
     ) -> Result<Option<Value>> {
         self.check_callable(procedure, span)?;
+        // Once the procedure is chosen, a mold's rank must not make the call elemental.
+        for given in &mut given {
+            if let Actual::Null(mold) = &mut given.actual {
+                *mold = None;
+            }
+        }
         let scope = procedure
             .interface()
             .map(|interface| &self.outline.scopes.all[interface]);
@@ -155,36 +161,12 @@ impl<'a> Builder<'a, '_> {
         // A subroutine may change what an expression among its arguments reads.
         for Given { actual, .. } in given.iter_mut().filter(|_| !is_function) {
             if matches!(actual, Actual::Value(array) if !self.is_users(&array.element.expr)) {
-                *actual = Actual::Variable(self.in_memory(actual.clone())?);
+                *actual = Actual::Variable(self.in_memory(actual.clone(), span)?);
             }
         }
         let mut select = |this: &mut Self, axes: &[Axis]| {
             for Given { actual, .. } in given.iter_mut().filter(|given| given.actual.rank() > 0) {
-                let element = this.along_axes(actual, axes, span)?;
-                *actual = match actual {
-                    Actual::Variable(object) if object.may_be_absent => {
-                        let exists = this.exists(object, Query::Exists);
-                        let address = element.expr.address();
-                        let absent = null(address.ty.clone(), span);
-                        Actual::Variable(Object {
-                            may_be_absent: true,
-                            ..Object::array(
-                                Expr::select(exists, address, absent),
-                                element.ty,
-                                Vec::new(),
-                                true,
-                            )
-                        })
-                    }
-                    _ if matches!(
-                        element.expr.kind,
-                        ExprKind::Element { .. } | ExprKind::Member { .. }
-                    ) =>
-                    {
-                        Actual::Variable(Object::scalar(element.expr, element.ty))
-                    }
-                    _ => Actual::scalar(element),
-                };
+                *actual = this.elemental_actual(actual, axes, span)?;
             }
             Ok(Value::logical(Expr::int(true, Type::Bool, span)))
         };
@@ -199,6 +181,32 @@ impl<'a> Builder<'a, '_> {
         })?;
         let nest = self.nest(&all.steps(), body);
         self.emit(nest, span).map(|()| None)
+    }
+
+    /// What an elemental procedure gets of an array.
+    fn elemental_actual(&mut self, array: &Actual, axes: &[Axis], span: Span) -> Result<Actual> {
+        let mut element = match array {
+            Actual::Variable(object) if object.ty == LETTER => {
+                self.text_element(object.clone(), axes, span)?
+            }
+            _ => {
+                let element = self.along_axes(array, axes, span)?;
+                match element.expr.kind {
+                    ExprKind::Element { .. } | ExprKind::Member { .. } => {
+                        Object::scalar(element.expr, element.ty)
+                    }
+                    _ => return Ok(Actual::scalar(element)),
+                }
+            }
+        };
+        if let Actual::Variable(object) = array
+            && object.may_be_absent
+        {
+            let absent = null(element.base.ty.clone(), span);
+            element.base = Expr::select(self.exists(object, Query::Exists), element.base, absent);
+            element.may_be_absent = true;
+        }
+        Ok(Actual::Variable(element))
     }
 
     pub(super) fn invoke_once(
@@ -255,7 +263,7 @@ impl<'a> Builder<'a, '_> {
                 },
             ) => {
                 for given in given {
-                    let object = self.in_memory(given.actual)?;
+                    let object = self.in_memory(given.actual, span)?;
                     if !object.is_packed() {
                         return Err(not_contiguous(span));
                     }
@@ -417,67 +425,6 @@ impl<'a> Builder<'a, '_> {
             this.value(&expression::parse(value)?, &[])
         })?;
         Value::new(result.to(ty), ty).repeatable(1)
-    }
-
-    /// Makes the call if the program defines this assignment, and refuses one that would allocate.
-    pub(super) fn defined_assignment(
-        &mut self,
-        target: &Expression<'a>,
-        value: &Expression<'a>,
-        is_plain: bool,
-    ) -> Result<bool> {
-        const GENERIC: &str = "assignment(=)";
-        let span = target.span;
-        if self.is_text(target) {
-            return Ok(false);
-        }
-        let (_, ty) = self.with_pending(|this| this.actual(target).map(|actual| actual.ty()));
-        let ty = ty?;
-        if ty.record().is_none() && self.overloads(GENERIC).is_empty() {
-            return Ok(false);
-        }
-        let (needed, given) = self.with_pending(|this| -> Result<Vec<Given<'a>>> {
-            let side = |side| {
-                Ok(Given {
-                    keyword: None,
-                    actual: this.actual(side)?,
-                    is_polymorphic: this.is_polymorphic(side),
-                })
-            };
-            [target, value].into_iter().map(side).collect()
-        });
-        let mut given = given?;
-        if ty.record().is_none()
-            && given[1].actual.ty().record().is_none()
-            && (ty.category == Category::Logical)
-                == (given[1].actual.ty().category == Category::Logical)
-        {
-            return Ok(false);
-        }
-        match self.overload(GENERIC, &given, span)? {
-            Some(_) if !is_plain => Err(unsupported(
-                span,
-                "a defined assignment in `where` or `forall`",
-            )),
-            Some(procedure) => {
-                self.emit(needed, span)?;
-                // The right side is passed as if in parentheses.
-                let copy = self.array_along(&[], span, |this, axes| {
-                    this.along_axes(&given[1].actual, axes, span)
-                })?;
-                given[1].actual = Actual::Variable(self.in_memory(Actual::Value(copy))?);
-                self.invoke(procedure, given, &[], span).map(|_| true)
-            }
-            None if self.has_allocatable_parts(ty, span) => Err(unsupported(
-                span,
-                "an assignment of a type with allocatable components or a finaliser",
-            )),
-            None => match self.self_assigning_part(ty, span)? {
-                Some(name) => Err(unsupported(span, format!("an assignment of a type whose component `{name}` has its own `assignment(=)`"))
-                    .with_note("assign the components one by one")),
-                None => Ok(false),
-            },
-        }
     }
 }
 

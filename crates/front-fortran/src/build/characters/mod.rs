@@ -9,8 +9,8 @@ use accc_ir::BinaryOp::{Add, Less, Max, Min, NotEqual, Subtract};
 use accc_ir::{Block, Dimension, Expr, Span, Stmt, Type};
 
 use super::Builder;
-use super::arguments::Actual;
 use super::arrays::{Array, Axis};
+use super::assignments::Selected;
 use super::designators::{Link, links};
 use super::expressions::needed_by;
 use super::intrinsics::in_order;
@@ -18,9 +18,10 @@ use super::nests::{Level, Step, count};
 use super::objects::{Object, packed};
 use super::output::literal;
 use super::statements::keep_sequential;
+use super::tables::literals;
 use super::values::{Scalar, Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::{Category, Entity, Meaning, TypeSpec};
-use crate::syntax::expression::{self, Argument, Expression, Kind, MAX_DEPTH, too_deep};
+use crate::syntax::expression::{self, Argument, Binding, Expression, Kind, MAX_DEPTH, too_deep};
 use crate::syntax::piece::Piece;
 
 pub const LETTER: Scalar = Scalar {
@@ -92,6 +93,14 @@ fn merged<'e, 'a>(arguments: &'e [Argument<'a>]) -> Option<[&'e Expression<'a>; 
     ordered?.try_into().ok()
 }
 
+/// The arguments of `max` or `min`, whose order does not matter.
+fn compared<'e, 'a>(arguments: &'e [Argument<'a>]) -> impl Iterator<Item = &'e Expression<'a>> {
+    arguments.iter().filter_map(|argument| match argument {
+        Argument::Value(value) | Argument::Keyword(_, value) => Some(value),
+        Argument::Triplet(_) => None,
+    })
+}
+
 fn blank(span: Span) -> Expr {
     Expr::int(b' ', LETTER.ir(), span)
 }
@@ -100,13 +109,22 @@ impl<'a> Builder<'a, '_> {
     pub(super) fn is_text(&mut self, expression: &Expression<'a>) -> bool {
         match &expression.kind {
             Kind::Text(text) => literal(*text).is_some(),
-            Kind::Binary("//", _) | Kind::Substring(..) => true,
+            Kind::Binary("//", sides) => self.is_text_operation("//", sides),
+            Kind::Substring(..) => true,
+            Kind::Constructor(list) => literals(*list).is_some(),
             Kind::Copy(inner) => self.is_text(inner),
             Kind::Component(designator) => text_links(*designator)
                 .is_ok_and(|(links, _)| self.type_along(&links).is_ok_and(|ty| ty == LETTER)),
             Kind::Reference(name, arguments) => match self.meaning(name) {
                 Meaning::Undeclared(_) if let ("merge", Some(arguments)) = (*name, arguments) => {
                     merged(arguments).is_some_and(|[first, ..]| self.is_text(first))
+                }
+                Meaning::Undeclared(_)
+                    if let ("max" | "min", Some(arguments)) = (*name, arguments) =>
+                {
+                    compared(arguments)
+                        .next()
+                        .is_some_and(|it| self.is_text(it))
                 }
                 Meaning::Undeclared(_) if arguments.is_some() => {
                     matches!(
@@ -123,6 +141,22 @@ impl<'a> Builder<'a, '_> {
                 _ => false,
             },
             _ => false,
+        }
+    }
+
+    /// Whether it is `//` or a comparison as the language defines them for characters.
+    pub(super) fn is_text_operation(
+        &mut self,
+        operator: &str,
+        sides: &[Expression<'a>; 2],
+    ) -> bool {
+        match (Binding::of(operator), self.may_be_overloaded(operator)) {
+            (Binding::Concatenation, false) => true,
+            (Binding::Concatenation | Binding::Comparison, true) => {
+                sides.iter().all(|side| self.is_text(side))
+            }
+            (_, true) => false,
+            (_, false) => self.is_text(&sides[0]),
         }
     }
 
@@ -145,7 +179,7 @@ impl<'a> Builder<'a, '_> {
                 let letters = letters.into_iter().map(letter).collect();
                 self.vector(letters, LETTER, span).map(Text::of)
             }
-            Kind::Binary("//", sides) => {
+            Kind::Binary("//", sides) if self.is_text_operation("//", sides) => {
                 let (left, right) = (self.text(&sides[0], axes)?, self.text(&sides[1], axes)?);
                 let level = self.counting(binary(Add, left.length(), right.length()), span);
                 let position = level.position();
@@ -241,6 +275,11 @@ impl<'a> Builder<'a, '_> {
             return Ok(whole);
         }
         let span = argument.span;
+        if let Kind::Constructor(list) = argument.kind
+            && let Some(table) = self.listed_texts(list)
+        {
+            return Ok(table);
+        }
         if let Kind::Reference(name, Some(subscripts)) = &argument.kind
             && self.is_array(name)
             && subscripts
@@ -267,15 +306,27 @@ impl<'a> Builder<'a, '_> {
             _ => false,
         };
         if !is_variable {
-            return self.in_memory(Actual::Value(text.array()));
+            return self.temporary(text.array());
         }
-        let first = self.letter(&text, wide_constant(0, span))?.address();
-        Ok(Object::array(
-            first,
-            LETTER,
-            vec![letters(text.length())],
-            true,
-        ))
+        self.in_place(&text, span)
+    }
+
+    /// The element that `axes` select of a character array, as an actual argument.
+    pub(super) fn text_element(
+        &mut self,
+        array: Object,
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Object> {
+        let text = self.object_text(array, "argument", None, axes, span)?;
+        self.in_place(&text, span)
+    }
+
+    /// Letters that follow each other in a variable.
+    fn in_place(&mut self, text: &Text, span: Span) -> Result<Object> {
+        let first = self.letter(text, wide_constant(0, span))?.address();
+        let shape = vec![letters(text.length())];
+        Ok(Object::array(first, LETTER, shape, true))
     }
 
     /// The length in a declaration of device code, as it is when the scope is entered.
@@ -353,6 +404,10 @@ impl<'a> Builder<'a, '_> {
             let letter = Expr::select(mask, first.letter.clone(), other);
             return Ok(Text { letter, ..first });
         }
+        if let "max" | "min" = name {
+            let operator = if name == "max" { ">" } else { "<" };
+            return self.extreme_text(operator, arguments, axes, span);
+        }
         let [Argument::Value(argument) | Argument::Keyword(_, argument)] = arguments else {
             return Err(wrong_type(
                 span,
@@ -386,6 +441,41 @@ impl<'a> Builder<'a, '_> {
         })?;
         let letter = self.padded(&text, binary(Add, text.level.position(), blanks))?;
         Ok(Text { letter, ..text })
+    }
+
+    /// The argument that stands in the relation to all others, padded to the length of the longest.
+    fn extreme_text(
+        &mut self,
+        operator: &str,
+        arguments: &[Argument<'a>],
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Text> {
+        let mut best = None;
+        for (position, argument) in compared(arguments).enumerate() {
+            let may_be_left_out =
+                position > 1 || matches!(arguments[position], Argument::Keyword(..));
+            if may_be_left_out && self.presence(argument)?.is_some() {
+                let what = "an optional dummy among the characters of `max` or `min`";
+                return Err(unsupported(argument.span, what));
+            }
+            let next = self.text(argument, axes)?;
+            let Some(earlier) = best.replace(next.clone()) else {
+                continue;
+            };
+            let wins = self.compare_texts(operator, [&next, &earlier], span)?;
+            let wins = self.saved("order", wins.condition())?;
+            let mut level = self.counting(binary(Max, earlier.length(), next.length()), span);
+            let [first, second] = [&earlier, &next].map(|it| it.level.capacity.clone());
+            level.capacity = binary(Max, first, second);
+            let letter = Expr::select(
+                wins,
+                self.padded(&next, level.position())?,
+                self.padded(&earlier, level.position())?,
+            );
+            best = Some(Text { level, letter });
+        }
+        best.ok_or_else(|| wrong_type(span, "`max` and `min` need arguments"))
     }
 
     pub(super) fn letter(&mut self, text: &Text, position: Expr) -> Result<Expr> {
@@ -431,14 +521,6 @@ impl<'a> Builder<'a, '_> {
         })
     }
 
-    pub(super) fn text_assignment(
-        &mut self,
-        target: &Expression<'a>,
-        value: &Expression<'a>,
-    ) -> Result<Block> {
-        self.store_text(|this, axes| this.text(target, axes), value, target.span)
-    }
-
     /// Assigns to all of a character object.
     pub(super) fn fill_text(
         &mut self,
@@ -449,26 +531,30 @@ impl<'a> Builder<'a, '_> {
         self.store_text(
             |this, axes| this.object_text(object, "", None, axes, span),
             value,
+            Selected::default(),
             span,
         )
     }
 
-    fn store_text(
+    pub(super) fn store_text(
         &mut self,
         target: impl FnOnce(&mut Self, &[Axis]) -> Result<Text>,
         value: &Expression<'a>,
+        selected: Selected,
         span: Span,
     ) -> Result<Block> {
         let mut letters = Vec::new();
-        let source = self.array_along(&[], span, |this, axes| {
-            let (place, value) = (target(this, axes)?, this.text(value, axes)?);
-            let letter = this.padded(&value, place.level.position())?;
-            letters.push(place);
-            Ok(Value::new(letter, LETTER))
-        })?;
-        let place = letters.swap_remove(0);
-        let mut steps = source.steps();
-        steps.push(Step::Loop(place.level.into()));
+        let (prepared, source) = self.with_pending(|this| {
+            this.array_along(&[], span, |this, axes| {
+                let (place, value) = (target(this, axes)?, this.text(value, axes)?);
+                let letter = this.padded(&value, place.level.position())?;
+                letters.push(place);
+                Ok(Value::new(letter, LETTER))
+            })
+        });
+        let (source, place) = (source?, letters.swap_remove(0));
+        let mut steps = self.selecting_steps(selected, vec![prepared], &source.levels, span)?;
+        steps.extend([Step::Run(source.inner), Step::Loop(place.level.into())]);
         self.store_throughout(steps, place.letter, source.element.expr)
     }
 }
