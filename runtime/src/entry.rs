@@ -269,6 +269,16 @@ unsafe extern "C" fn accc_rt_multiprocessors(site: *const Site) -> u32 {
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_resident_blocks(kernel: *mut Kernel, threads: u32) -> u32 {
+    // SAFETY: the contract. A failure shows again at the launch.
+    let blocks = unsafe {
+        let session = crate::devices::current(Place::of(&raw const (*kernel).site));
+        session.and_then(|it| it.device.resident_blocks(kernel, threads).ok())
+    };
+    blocks.unwrap_or(0)
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn accc_rt_will_store(site: *const Site, host: usize, is_pointer: u32) {
     // SAFETY: the contract.
     crate::data::ahead::note(unsafe { Place::of(site) }, host, is_pointer != 0);

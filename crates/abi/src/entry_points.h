@@ -70,6 +70,9 @@ void *accc_rt_workspace(const accc_site *site, unsigned long bytes, long queue);
 /* How many multiprocessors the device has. */
 unsigned accc_rt_multiprocessors(const accc_site *site);
 
+/* How many of the kernel's blocks of this size the device runs at once; zero if it cannot tell. */
+unsigned accc_rt_resident_blocks(accc_kernel *kernel, unsigned threads);
+
 /* Waits for the queue, then reads a scalar that the stub needs in order to go on. */
 void accc_rt_fetch(const accc_site *site, const char *name, void *host, const void *device,
                    unsigned long bytes, long queue);

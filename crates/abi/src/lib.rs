@@ -9,7 +9,7 @@ mod declare;
 use std::ffi::{c_char, c_void};
 
 /// Changes whenever an object built before would no longer work with the runtime.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 c_constants! {
     /// Targets, as bits.

@@ -310,7 +310,10 @@ impl<'e> Printer<'e> {
         let results: Vec<String> = launch
             .results
             .iter()
-            .map(|partial| self.grid_result(partial, launch.shape.has_teams()))
+            .map(|partial| {
+                let is_lanes_own = launch.kept_by_lanes.contains(&partial.variable);
+                self.grid_result(partial, launch.shape.has_teams() && !is_lanes_own)
+            })
             .collect();
         if !results.is_empty() {
             self.line(format!(

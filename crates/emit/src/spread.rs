@@ -35,23 +35,27 @@ fn has_block_for_each_brick(launch: &Launch) -> bool {
         && launch.scratch.is_empty()
 }
 
-/// Whether each team has a few short loops, of a length that only the data tells.
-fn has_short_rows(launch: &Launch) -> bool {
-    const MOST_NODES: usize = 20;
+/// The usual size of a team that has a few short loops, of a length that only the data tells.
+fn lanes_for_short_rows(launch: &Launch) -> Option<&'static str> {
     let is_short = |node: &Node| match node {
         Node::Spread { walk, .. } => *walk == Walk::Runs,
         Node::Plain(stmt) => stmt.blocks().is_empty(),
         node => matches!(node, Node::Leader { .. } | Node::Sync | Node::TeamReduce(_)),
     };
-    matches!(
-        launch.shape,
-        Shape::Teams {
-            lanes: None,
-            rows: Rows::Stream | Rows::Update,
-            ..
-        }
-    ) && launch.results.is_empty()
-        && matches!(&launch.body[..], [Node::Spread { body, .. }] if body.len() <= MOST_NODES && body.iter().all(is_short))
+    let Shape::Teams {
+        lanes: None, rows, ..
+    } = launch.shape
+    else {
+        return None;
+    };
+    // With half the lanes, what each does between the loops counts twice.
+    let (lanes, most_nodes) = match rows {
+        Rows::Gather => ("ACCC_ROW_LANES / 2", 48),
+        Rows::Stream | Rows::Update if launch.results.is_empty() => ("ACCC_ROW_LANES", 20),
+        _ => return None,
+    };
+    matches!(launch.body.last(), Some(Node::Spread { body, .. }) if body.len() <= most_nodes && body.iter().all(is_short))
+        .then_some(lanes)
 }
 
 impl<'e> Printer<'e> {
@@ -66,8 +70,12 @@ impl<'e> Printer<'e> {
         let packets = launch.map_or(&[][..], |it| &it.packets);
         let has_bricks = (over, walk) == (Workers::Threads, Walk::Runs) && loops.len() > 1;
         let (template, groups) = match (over, walk, loops.len()) {
-            (Workers::Teams, ..) if launch.is_some_and(has_short_rows) => {
-                (format!("rows<({run} > 1)>({direction}, "), whole)
+            (Workers::Teams, ..) if let Some(lanes) = launch.and_then(lanes_for_short_rows) => {
+                let is_once = launch.is_some_and(|it| it.results.is_empty());
+                (
+                    format!("rows<({run} > 1), {lanes}, {is_once}>({direction}, "),
+                    whole,
+                )
             }
             (Workers::Teams, ..) => (format!("teams({direction}, "), whole),
             (Workers::Lanes, Walk::Single, _) => ("lanes<1>(".to_owned(), whole),

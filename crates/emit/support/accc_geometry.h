@@ -68,6 +68,15 @@ static inline accc_geometry accc_for_threads(const accc_site *site, long iterati
     return (accc_geometry){accc_blocks(blocks, multiprocessors, waves), lanes, 1};
 }
 
+/* Blocks that share the work evenly all take alike, so a last wave that leaves most of the card
+   idle takes as long as a full one. How many fit depends on the kernel's registers. */
+static inline void accc_drop_partial_wave(accc_geometry *grid, accc_kernel *kernel)
+{
+    unsigned wave = grid->blocks > 1 ? accc_rt_resident_blocks(kernel, grid->lanes * grid->teams) : 0;
+    if (wave && grid->blocks > wave)
+        grid->blocks -= grid->blocks % wave;
+}
+
 /* Takes those that were launched off the grid. */
 static inline int accc_blocks_remain(accc_geometry *grid, unsigned *first_block, unsigned launched)
 {

@@ -230,13 +230,16 @@ static __device__ __forceinline__ void accc_over_teams(bool is_reversed, unsigne
     accc_stride(block * blockDim.y + threadIdx.y, total, (unsigned long)gridDim.x * blockDim.y, iteration);
 }
 
-// For rows of unknown length, which mostly get ACCC_ROW_LANES and have little to do. A copy of the
-// code that knows its team's size spends far less on masks, shuffles and strides.
-template <bool HasCopy, class Iteration>
+// For rows of unknown length, which mostly get this many `Lanes` and have little to do. A copy of the
+// code that knows its team's size spends far less on masks, shuffles and strides. With `IsOnce`, each
+// row should have a team.
+template <bool HasCopy, unsigned Lanes, bool IsOnce, class Iteration>
 static __device__ __forceinline__ void accc_over_rows(bool is_reversed, unsigned long total, Iteration iteration)
 {
     if constexpr (HasCopy && !ACCC_EMULATED)
-        if (blockDim.x == ACCC_ROW_LANES && total < (1ul << 31) && (unsigned long)gridDim.x * blockDim.y >= total) {
+        if (blockDim.x == Lanes && total < (1ul << 31) && (!IsOnce || (unsigned long)gridDim.x * blockDim.y >= total)) {
+            if constexpr (!IsOnce)
+                return accc_over_teams(is_reversed, total, [&](unsigned row) { iteration(row); });
             unsigned row = accc_turn(is_reversed, blockIdx.x, gridDim.x) * blockDim.y + threadIdx.y;
             if (row < (unsigned)total)
                 iteration(row);

@@ -320,6 +320,8 @@ pub struct Launch {
     pub body: Vec<Node>,
     /// Combined across the grid when the body is done. In a team, the first lane's counts.
     pub results: Vec<Partial>,
+    /// The partials among those of which every lane's counts.
+    pub kept_by_lanes: BTreeSet<VarId>,
     /// Whether all that it stores is one result, of a word or less.
     pub only_reduces: bool,
 }

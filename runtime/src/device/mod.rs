@@ -152,6 +152,15 @@ pub trait Device: Timers + Send + Sync {
     fn multiprocessors(&self) -> u32;
     fn memory(&self) -> Result<Memory>;
 
+    /// How many of the kernel's blocks of this size run at once.
+    ///
+    /// # Safety
+    /// The kernel is one of a registered unit.
+    unsafe fn resident_blocks(&self, _kernel: *mut Kernel, _threads: u32) -> Result<u32> {
+        // Not a power of two, as on a GPU with most kernels.
+        Ok(5 * self.multiprocessors())
+    }
+
     /// As `memory` gives it, but at no cost.
     fn total_bytes(&self) -> usize;
 

@@ -21,6 +21,9 @@ const SMALL_BYTES: usize = 64 << 10;
 const LARGE_BYTES: usize = 2 << 20;
 /// Each copy costs its stream 7 µs, so a transfer is cut no finer than this.
 const LEAST_SHARE: usize = 256 << 10;
+/// The link is idle until the first shares have been copied, so only long transfers gain by larger ones.
+const QUICKEST_SHARE: usize = 1 << 20;
+const MOST_SHARES: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Size {
@@ -274,7 +277,8 @@ impl Staging {
             return work(&mut [plan.pieces()].into_iter());
         }
         // Several batches a thread keep the link busy while the threads copy.
-        let limit = (plan.bytes() / (4 * MOST_THREADS)).next_multiple_of(4096);
+        let limit = (plan.bytes() / (4 * MOST_THREADS)).min(QUICKEST_SHARE);
+        let limit = limit.max(plan.bytes() / MOST_SHARES).next_multiple_of(4096);
         let batches = plan.batches(limit.max(LEAST_SHARE).min(self.large_bytes));
         if batches.len() == 1 {
             return work(&mut batches.iter().map(Batch::as_slice));

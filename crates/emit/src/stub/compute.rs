@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use accc_ir::{Compute, Construct, Expr, Origin, VarId};
-use accc_lower::{DevicePlan, Launch, Layout, Node, Region, Residence, Shape};
+use accc_lower::{DevicePlan, Launch, Layout, Node, Region, Residence, Shape, Walk};
 
 use crate::kernel::Parameter;
 use crate::layouts::may_lead_to_device;
@@ -41,6 +41,18 @@ pub(super) fn lie_apart(pairs: &[(usize, usize)]) -> String {
 fn waves(launch: &Launch) -> &'static str {
     match (launch.bins.is_empty(), launch.results.is_empty()) {
         (false, _) => "1",
+        // Short iterations all take alike, so there is nothing for more blocks to even out.
+        (true, false)
+            if matches!(
+                launch.shape,
+                Shape::Threads {
+                    walk: Walk::Runs,
+                    ..
+                }
+            ) =>
+        {
+            "2"
+        }
         (true, false) => "ACCC_WAVES",
         (true, true) => "0",
     }
@@ -223,6 +235,12 @@ impl<'e> Printer<'e> {
         let geometry = self.geometry(launch);
         self.line(format!("accc_geometry accc_grid = {geometry};"));
         self.cut_bricks(launch);
+        let takes_turns = matches!(launch.shape, Shape::Threads { .. } | Shape::Teams { .. });
+        if takes_turns && waves(launch) != "0" && launch.scratch.is_empty() {
+            self.line(format!(
+                "accc_drop_partial_wave(&accc_grid, accc_kernel_{number});"
+            ));
+        }
         if !launch.scratch.is_empty() || !launch.results.is_empty() {
             let scratch: Vec<String> = launch
                 .scratch
@@ -305,7 +323,7 @@ impl<'e> Printer<'e> {
         let (waves, counts, anchor) = (waves(launch), counts.join(", "), self.anchor(Some(launch)));
         self.line(format!(
             "accc_bricks accc_cut = accc_fit_bricks(&accc_grid, {waves}, {counts}, {}, {anchor}, sizeof *({anchor}));",
-            accc_lower::Walk::RUN
+            Walk::RUN
         ));
     }
 

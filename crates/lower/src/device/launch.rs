@@ -27,6 +27,7 @@ pub(super) struct Draft {
     pub space: Option<VarId>,
     pub bins: Vec<VarId>,
     pub anchor: Option<Expr>,
+    pub kept_by_lanes: BTreeSet<VarId>,
 }
 
 impl Draft {
@@ -38,6 +39,7 @@ impl Draft {
             space: None,
             bins: Vec::new(),
             anchor: None,
+            kept_by_lanes: BTreeSet::new(),
         }
     }
 }
@@ -133,6 +135,7 @@ impl Planner<'_, '_> {
             short_loops: None,
             body,
             results,
+            kept_by_lanes: draft.kept_by_lanes,
             only_reduces,
         };
         drop_idle_barriers(&mut launch, |it| self.lowerer.effects.expr_reads_memory(it));

@@ -1,6 +1,7 @@
 //! Chooses how threads take each piece of a region. Where the best way depends on sizes that are
 //! known only at launch, there is a kernel for each way and the stub picks.
 
+use accc_analysis::stride::{Stride, Strides};
 use accc_ir::{BinaryOp, Block, Callee, Expr, ExprKind, Loop, Module, Span, Stmt, Type, visit};
 
 use super::Planner;
@@ -198,7 +199,7 @@ impl Planner<'_, '_> {
     pub(super) fn thread_for_each(&mut self, work: &Work) -> Draft {
         // A stencil's kernel with 64-bit offsets is only held in reserve.
         let body = &work.nest.body;
-        let is_small = suits_runs(body) && self.is_main && !self.is_narrow_stencil(work);
+        let is_small = suits_runs(&work.nest) && self.is_main && !self.is_narrow_stencil(work);
         self.walk_threads(work, body, is_small)
     }
 
@@ -313,7 +314,7 @@ impl Planner<'_, '_> {
             )
         } else {
             let general = match prefers_teams {
-                true => general,
+                true => self.copy_tables(work, general),
                 false => self.lighten(work, general),
             };
             let general = self.share_sums(work, general);
@@ -340,7 +341,7 @@ impl Planner<'_, '_> {
     /// Puts a kernel that needs fewer loads, or less arithmetic for its addresses, before the general ones.
     fn lighten(&mut self, work: &Work, general: Vec<Node>) -> Vec<Node> {
         let (restricted, apart) = self.restrictable(&work.source, &self.uses(&work.source));
-        let is_small = suits_runs(&work.nest.body);
+        let is_small = suits_runs(&work.nest);
         if is_small && !self.is_narrow_stencil(work) {
             return general;
         }
@@ -411,12 +412,17 @@ pub(super) fn is_long_function(name: &str) -> bool {
 }
 
 /// Whether a thread gains by taking several iterations, whose loads it overlaps or shares.
-fn suits_runs(body: &[Stmt]) -> bool {
+fn suits_runs(nest: &Nest) -> bool {
     const MOST_LONG_CALLS: usize = 1;
     // Each has a branch, past which no load of the next iteration moves.
     const MOST_DIVISIONS: usize = 2;
-    let (mut long_calls, mut divisions) = (0, 0);
+    let (body, strides) = (&nest.body, Strides::within(&nest.body));
+    let (mut long_calls, mut divisions, mut gathers) = (0, 0, false);
     visit::expressions(body, &mut |expr| {
+        // Windows at places that the data chooses share no loads.
+        gathers |= matches!(expr.kind, ExprKind::Element { .. })
+            && has_loop(body)
+            && matches!(strides.of(expr, nest.fastest_index()), Stride::Irregular);
         let is_division = matches!(expr.kind, ExprKind::Binary(BinaryOp::Divide, ..));
         divisions += usize::from(is_division && expr.ty == Type::F64);
         if let ExprKind::Call {
@@ -429,5 +435,5 @@ fn suits_runs(body: &[Stmt]) -> bool {
     });
     long_calls <= MOST_LONG_CALLS
         && divisions <= MOST_DIVISIONS
-        && (is_small(body) || is_window(body))
+        && (is_small(body) || is_window(body) && !gathers)
 }

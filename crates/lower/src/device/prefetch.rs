@@ -184,7 +184,7 @@ impl Planner<'_, '_> {
 }
 
 /// Those of the statement itself, and not of its branches.
-fn sure_loads(stmt: &Stmt) -> Vec<&Expr> {
+pub(super) fn sure_loads(stmt: &Stmt) -> Vec<&Expr> {
     let is_assignment = matches!(stmt.kind, StmtKind::Assign { .. });
     let mut loads = Vec::new();
     for value in stmt.expressions().into_iter().skip(is_assignment.into()) {

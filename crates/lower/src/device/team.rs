@@ -6,7 +6,9 @@
 
 use std::collections::BTreeSet;
 
-use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Stmt, StmtKind, Type, VarId, visit};
+use accc_ir::{
+    BinaryOp, Block, Expr, ExprKind, Loop, Reduction, Stmt, StmtKind, Type, VarId, visit,
+};
 
 use super::Planner;
 use super::launch::Draft;
@@ -36,6 +38,8 @@ pub(super) struct Team<'t, 'a, 'm> {
     calls: Calls,
     /// The statements with loops in them that the lanes do not share out.
     unshared_loops: Block,
+    /// The kernel's sums that only lanes add to, and that wait for its end to be combined.
+    kept_by_lanes: BTreeSet<VarId>,
 }
 
 impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
@@ -56,6 +60,7 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
             lane_nests: Vec::new(),
             calls: Calls::default(),
             unshared_loops: Vec::new(),
+            kept_by_lanes: BTreeSet::new(),
         }
     }
 
@@ -70,6 +75,8 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         let mut team = Self::new(planner, source, true, false);
         let mut directives = nest.loops.iter().flat_map(|header| &header.directive);
         team.calls.are_left_to_threads = directives.any(|directive| directive.vector);
+        let sums = nest.reductions.iter().map(|it| it.variable);
+        team.kept_by_lanes = sums.filter(|&it| team.only_lanes_add(nest, it)).collect();
         let body = team.block(nest.body.clone());
         if team.is_stuck || (team.lane_nests.is_empty() && team.calls.space.is_none()) {
             return None;
@@ -135,8 +142,23 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         Draft {
             team_storage: self.storage,
             space: self.calls.space,
+            kept_by_lanes: self.kept_by_lanes,
             ..draft
         }
+    }
+
+    fn only_lanes_add(&self, nest: &Nest, sum: VarId) -> bool {
+        let adds = |reductions: &[Reduction]| {
+            (reductions.iter()).any(|it| (it.variable, it.op) == (sum, BinaryOp::Add))
+        };
+        let is_lanes_sum = |stmt: &Stmt| {
+            self.takes_lanes(stmt) && as_parallel(stmt).is_some_and(|it| adds(&it.facts.reductions))
+        };
+        let names_it =
+            |it: &&Stmt| (self.planner.uses(std::slice::from_ref(*it)).mentioned).contains(&sum);
+        adds(&nest.reductions)
+            && !self.is_in_memory(sum)
+            && nest.body.iter().filter(names_it).all(is_lanes_sum)
     }
 
     fn is_team_call(&self, stmt: &Stmt) -> bool {
@@ -427,7 +449,9 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
         self.lane_nests.push(nest);
         for partial in partials {
             let finish = partial.finish(self.planner.lowerer.module);
-            nodes.push(Node::TeamReduce(partial));
+            if !self.kept_by_lanes.contains(&partial.target) {
+                nodes.push(Node::TeamReduce(partial));
+            }
             self.statement(finish, nodes);
         }
     }

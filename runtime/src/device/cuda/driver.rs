@@ -164,6 +164,7 @@ functions! {
     cuDevicePrimaryCtxRetain(*mut usize, c_int);
     cuCtxSetCurrent(usize);
     cuCtxSetLimit(c_int, usize);
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(*mut c_int, usize, c_int, usize);
     cuMemGetInfo_v2(*mut usize, *mut usize);
     cuMemGetAddressRange_v2(*mut usize, *mut usize, usize);
     cuMemAlloc_v2(*mut usize, usize);

@@ -139,6 +139,11 @@ impl Device for Gpu {
         self.multiprocessors
     }
 
+    unsafe fn resident_blocks(&self, kernel: *mut accc_abi::Kernel, threads: u32) -> Result<u32> {
+        // SAFETY: the caller's promise.
+        Ok(self.multiprocessors * unsafe { self.occupancy(kernel, threads) }?)
+    }
+
     fn total_bytes(&self) -> usize {
         self.total_bytes
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, c_int};
 use std::ptr::{null, null_mut};
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
 
 use accc_abi::Kernel;
 
@@ -26,8 +26,16 @@ pub struct Modules {
     is_limit_set: [bool; 3],
 }
 
-/// What `Kernel::state` points to: the kernel's handle on each device.
-type Functions = [OnceLock<usize>; MOST_DEVICES];
+/// A kernel on one device.
+#[derive(Default)]
+struct Function {
+    handle: OnceLock<usize>,
+    /// The size of block that was last asked about, and below it how many fit a multiprocessor.
+    occupancy: AtomicU64,
+}
+
+/// What `Kernel::state` points to.
+type Functions = [Function; MOST_DEVICES];
 
 #[derive(Clone, Copy)]
 struct Code {
@@ -119,9 +127,8 @@ impl Gpu {
     /// # Safety
     /// `kernel` is a kernel of a registered unit.
     pub(super) unsafe fn function(&self, kernel: *mut Kernel) -> Result<usize> {
-        // SAFETY: the field is the runtime's own, and is only ever used atomically, here.
-        let state = unsafe { AtomicPtr::<Functions>::from_ptr((&raw mut (*kernel).state).cast()) };
-        let cell = &crate::lazily(state)[self.number];
+        // SAFETY: the caller's promise.
+        let cell = &unsafe { self.state_of(kernel) }.handle;
         if let Some(&function) = cell.get() {
             return Ok(function);
         }
@@ -138,6 +145,36 @@ impl Gpu {
             )
         }?;
         Ok(*cell.get_or_init(|| handle))
+    }
+
+    /// # Safety
+    /// The kernel is one of a registered unit.
+    unsafe fn state_of(&self, kernel: *mut Kernel) -> &'static Function {
+        // SAFETY: the field is the runtime's own, and is only ever used atomically, here.
+        let state = unsafe { AtomicPtr::<Functions>::from_ptr((&raw mut (*kernel).state).cast()) };
+        &crate::lazily(state)[self.number]
+    }
+
+    /// # Safety
+    /// The kernel is one of a registered unit.
+    pub(super) unsafe fn occupancy(&self, kernel: *mut Kernel, threads: u32) -> Result<u32> {
+        // SAFETY: the caller's promise.
+        let remembered = &unsafe { self.state_of(kernel) }.occupancy;
+        let last = remembered.load(Ordering::Relaxed);
+        if last >> 32 == u64::from(threads) {
+            return Ok(last as u32);
+        }
+        let (driver, mut blocks) = (self.enter()?, 0);
+        // SAFETY: the caller's promise, and the driver writes one int.
+        unsafe {
+            let function = self.function(kernel)?;
+            call!(
+                driver,
+                cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function, threads as _, 0)
+            )
+        }?;
+        remembered.store(u64::from(threads) << 32 | blocks as u64, Ordering::Relaxed);
+        Ok(blocks as u32)
     }
 
     pub(super) fn module(&self, object: Object, piece: u32) -> Result<usize> {

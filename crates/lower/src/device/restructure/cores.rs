@@ -34,7 +34,7 @@ impl Lowerer<'_> {
 impl Planner<'_, '_> {
     fn for_cores(&mut self, block: Block, remarks: &mut Vec<(Span, String)>) -> Block {
         let mut done = Vec::new();
-        for mut piece in self.restructure(block) {
+        for mut piece in self.fuse_alike(block) {
             if piece.is_changed() && self.lowerer.arrays_lie_apart(&piece.original) {
                 remarks.append(&mut piece.remarks);
                 done.extend(under_conditions(piece));

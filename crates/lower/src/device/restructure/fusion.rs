@@ -183,7 +183,7 @@ impl Planner<'_, '_> {
     }
 
     /// Whether the stub knows them, and they stay the same throughout the region.
-    fn are_fixed(&self, conditions: &[Expr]) -> bool {
+    pub(super) fn are_fixed(&self, conditions: &[Expr]) -> bool {
         conditions.iter().all(|condition| {
             self.is_computable(condition, &|it| {
                 self.lowerer.module.variables[it].origin != Origin::Local && !self.is_on_device(it)

@@ -1,8 +1,10 @@
-//! Rewrites neighbouring and nested loops into fewer, wider nests: [`interchange`], then [`fusion`].
+//! Rewrites neighbouring and nested loops into fewer, wider nests: [`interchange`], [`fusion`], then
+//! [`abreast`].
 //!
-//! Both take different arrays to share no memory. Where that is not known, or where two loops'
+//! All take different arrays to share no memory. Where that is not known, or where two loops'
 //! limits are only expected to be equal, the stub tests it and keeps the loops as written in reserve.
 
+mod abreast;
 pub mod accesses;
 mod cores;
 mod fusion;
@@ -53,7 +55,16 @@ impl Piece {
 
 impl Planner<'_, '_> {
     /// Cuts a block that the stub runs into pieces, of which the changed ones end in a parallel loop.
-    pub(super) fn restructure(&mut self, mut block: Block) -> Vec<Piece> {
+    pub(super) fn restructure(&mut self, block: Block) -> Vec<Piece> {
+        let pieces = self.fuse_alike(block);
+        match self.is_main && self.lowerer.restructures {
+            true => self.put_abreast(pieces),
+            false => pieces,
+        }
+    }
+
+    /// The part of that which puts no test in a loop, and so also suits the CPU's vectors.
+    fn fuse_alike(&mut self, mut block: Block) -> Vec<Piece> {
         if !self.is_main || !self.lowerer.restructures {
             return block.into_iter().map(Piece::of).collect();
         }
