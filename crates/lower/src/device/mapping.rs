@@ -353,6 +353,11 @@ impl Planner<'_, '_> {
             self.lowerer.schedule = schedule;
             let note = "In large nests, each thread runs the inner loops of four iterations as one";
             (draft, tests, note)
+        } else if !restricted.is_empty()
+            && let Some(body) = self.merge_sweeps(&work.nest.body)
+        {
+            let note = "Each thread runs neighbouring inner loops over the same arrays as one";
+            (self.walk_threads(work, &body, false), Vec::new(), note)
         } else if let Some((body, tests)) = self.narrow_offsets(&work.nest.body) {
             let note = "Offsets have 32 bits, if the arrays are contiguous and small enough";
             (self.walk_threads(work, &body, is_small), tests, note)

@@ -20,6 +20,7 @@ mod short;
 mod sizes;
 mod staging;
 mod sums;
+mod sweeps;
 mod tables;
 mod team;
 mod team_calls;

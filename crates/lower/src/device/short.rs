@@ -1,7 +1,9 @@
-//! Tells which loops are too short to be worth a team's lanes.
+//! Loops that are known to be short: too short for a team's lanes, or short enough to write out.
 
-use accc_ir::{BinaryOp, Expr, ExprKind, Loop, Stmt, StmtKind, Type, visit};
+use accc_ir::rename::{Renaming, rewrite_everywhere};
+use accc_ir::{BinaryOp, Block, Expr, ExprKind, Loop, Module, Stmt, StmtKind, Type, VarId, visit};
 
+use crate::build::{index_at, long};
 use crate::uses::{any_statement, as_parallel, has_loop, is_small};
 
 /// Whether the loop, with the parallel ones inside it, is known to have at most so many iterations.
@@ -81,4 +83,57 @@ pub fn offset(expr: &Expr) -> (&Expr, i128) {
         }
         _ => (expr, 0),
     }
+}
+
+/// The variable, and the constant that is added to it in arithmetic that cannot wrap.
+pub fn shifted_variable(expr: &Expr) -> Option<(VarId, i128)> {
+    let (base, shift) = offset(expr);
+    let may_wrap = expr.any(&|part| !matches!(part.ty, Type::I32 | Type::I64));
+    base.as_variable().filter(|_| !may_wrap).zip(Some(shift))
+}
+
+/// How much greater the first is, if they differ by a constant.
+pub fn distance(first: &Expr, second: &Expr) -> Option<i128> {
+    let constants = first.as_int().zip(second.as_int());
+    let (first, second) = (offset(first), offset(second));
+    (constants.or((first.0 == second.0).then_some((first.1, second.1)))).map(|(a, b)| a - b)
+}
+
+/// The block with its tiny loops of constant length written out.
+pub fn unrolled(module: &mut Module, block: &[Stmt]) -> Block {
+    const LONGEST: i128 = 4;
+    let mut done = Block::new();
+    for stmt in block {
+        let StmtKind::Loop(counted) = &stmt.kind else {
+            done.push(stmt.clone());
+            continue;
+        };
+        let is_constant = counted.start.as_int().and(counted.step.as_int()).is_some();
+        let count = counted
+            .trip_count()
+            .as_int()
+            .filter(|it| is_constant && *it <= LONGEST);
+        let Some(count) =
+            count.filter(|_| !any_statement(&counted.body, |it| !it.jump_targets().is_empty()))
+        else {
+            done.push(stmt.clone());
+            continue;
+        };
+        let value = |trip| index_at(counted, &long(trip, stmt.span));
+        for trip in 0..count {
+            let mut copy = counted.body.clone();
+            Renaming::for_copy(module, &copy).apply(&mut copy);
+            rewrite_everywhere(&mut copy, &mut |expr| {
+                if expr.as_variable() == Some(counted.index) {
+                    *expr = value(trip);
+                }
+            });
+            done.append(&mut copy);
+        }
+        done.push(Stmt::assign(
+            module.place(counted.index, stmt.span),
+            value(count),
+        ));
+    }
+    done
 }

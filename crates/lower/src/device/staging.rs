@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use accc_ir::{BinaryOp, Expr, ExprKind, Loop, Stmt, StmtKind, Type, VarId, visit};
 
 use super::Planner;
+use super::short::unrolled;
 use crate::nest::Nest;
 use crate::program::{Node, Staged, plain};
 use crate::uses::{Root, any_statement, is_small, root};
@@ -24,7 +25,14 @@ impl Planner<'_, '_> {
         if (nest.body.iter()).any(|stmt| matches!(stmt.kind, StmtKind::Label(_))) {
             return None;
         }
-        let uses = self.uses(&nest.body);
+        // A loop over a point's coordinates hides how few elements there are.
+        let mut nest = nest.clone();
+        for stmt in &mut nest.body {
+            if let StmtKind::Loop(inner) = &mut stmt.kind {
+                inner.body = unrolled(self.lowerer.module, &inner.body);
+            }
+        }
+        let (uses, nest) = (self.uses(&nest.body), &nest);
         let mut varying: BTreeSet<VarId> = &uses.declared | &uses.written;
         varying.extend(nest.loops.iter().map(|header| header.index));
         let (position, inner, elements) =

@@ -7,17 +7,17 @@ use std::ops::Range;
 
 use accc_analysis::stride::{Stride, element_stride};
 use accc_ir::{
-    Block, Dimension, Expr, ExprKind, Loop, Parallelism, Stmt, StmtKind, Subscript, Type, VarId,
-    visit,
+    BinaryOp, Block, Dimension, Expr, ExprKind, Loop, Parallelism, Stmt, StmtKind, Subscript, Type,
+    VarId, visit,
 };
 
 use super::Planner;
 use super::mapping::Work;
 use super::prefetch::sure_loads;
 use super::restructure::accesses::{Accesses, array_of};
-use super::short::offset;
+use super::short::shifted_variable;
 use super::team::Team;
-use crate::build::{around, array, counting, long, wide};
+use crate::build::{around, array, counting, long, when, wide};
 use crate::nest::Nest;
 use crate::program::Node;
 use crate::uses::as_parallel;
@@ -67,9 +67,21 @@ impl Planner<'_, '_> {
             return general;
         }
         let (mut block, mut body) = (Block::new(), work.nest.body.clone());
-        for table in &tables {
-            self.copy_table(table, &mut block, &mut body);
-        }
+        // One loop makes all the copies, so that no barrier stands between their loads.
+        let longest = long(
+            tables.iter().map(Table::entries).max().unwrap_or(0),
+            work.span,
+        );
+        let (header, entry) = counting(
+            self.lowerer.module,
+            "entry",
+            &longest,
+            Parallelism::Parallel,
+        );
+        let copies =
+            (tables.iter()).map(|table| self.copy_table(table, &entry, &mut block, &mut body));
+        let copies = copies.collect();
+        block.extend(around(header, copies));
         block.append(&mut body);
         let copying = self.work_like(work, work.nest.loops.clone(), block);
         let schedule = self.lowerer.schedule.clone();
@@ -161,8 +173,14 @@ impl Planner<'_, '_> {
         }
     }
 
-    /// Adds the copying to `block`, and makes `body` read the copy.
-    fn copy_table(&mut self, table: &Table, block: &mut Block, body: &mut Block) {
+    /// Declares the copy in `block`, makes `body` read it, and gives the statement that fills one entry.
+    fn copy_table(
+        &mut self,
+        table: &Table,
+        entry: &Expr,
+        block: &mut Block,
+        body: &mut Block,
+    ) -> Stmt {
         let (module, whole) = (&mut *self.lowerer.module, &table.whole);
         let (span, (dimensions, count)) = (whole.element.span, table.layout());
         let name = format!("{}_copy", module.variables[table.array].name);
@@ -180,20 +198,19 @@ impl Planner<'_, '_> {
                 *expr = in_copy(expr);
             }
         });
-        let (mut original, mut headers) = (whole.element.clone(), Vec::new());
+        let (mut original, mut rest) = (whole.element.clone(), entry.clone().convert(&Type::I32));
         if let ExprKind::Element { subscripts, .. } = &mut original.kind {
-            for (subscript, reach) in subscripts.iter_mut().zip(&whole.reach) {
+            for (subscript, reach) in subscripts.iter_mut().zip(&whole.reach).rev() {
                 if let Reach::Among(values) = reach {
-                    let count = long(values.end - values.start, span);
-                    let (header, entry) = counting(module, "entry", &count, Parallelism::Parallel);
-                    subscript.index =
-                        wide(accc_ir::BinaryOp::Add, &entry, &long(values.start, span));
-                    headers.push(header);
+                    let count = Expr::int(values.end - values.start, Type::I32, span);
+                    let position = Expr::binary(BinaryOp::Remainder, rest.clone(), count.clone());
+                    subscript.index = wide(BinaryOp::Add, &position, &long(values.start, span));
+                    rest = Expr::binary(BinaryOp::Divide, rest, count);
                 }
             }
         }
-        let assignment = vec![Stmt::assign(in_copy(&original), original)];
-        block.extend((headers.into_iter().rev()).fold(assignment, |it, header| around(header, it)));
+        let is_inside = wide(BinaryOp::Less, entry, &long(table.entries(), span));
+        when(is_inside, vec![Stmt::assign(in_copy(&original), original)])
     }
 }
 
@@ -225,9 +242,7 @@ impl Context {
                 if is_fixed(index) {
                     return Some(Reach::Fixed(index.clone()));
                 }
-                let cannot_wrap = !index.any(&|part| !matches!(part.ty, Type::I32 | Type::I64));
-                let (base, shift) = offset(index);
-                let variable = base.as_variable().filter(|_| cannot_wrap)?;
+                let (variable, shift) = shifted_variable(index)?;
                 let values = self.indices.get(&variable)?;
                 used.push(variable);
                 Some(Reach::Among(values.start + shift..values.end + shift))
@@ -280,6 +295,14 @@ impl Table {
         };
         let count = table.layout().1;
         (count > 1 && reads / count >= LEAST_READS).then_some(table)
+    }
+
+    fn entries(&self) -> i128 {
+        let counts = self.whole.reach.iter().map(|reach| match reach {
+            Reach::Among(values) => values.end - values.start,
+            Reach::Fixed(_) => 1,
+        });
+        counts.product()
     }
 
     /// The copy's dimension for each subscript that moves, and its number of elements.

@@ -436,7 +436,17 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
             Walk::Single
         };
         let needs_barriers = self.changes_memory(&self.planner.uses(&nest.body));
-        if needs_barriers && !matches!(nodes.last(), Some(Node::Sync)) {
+        let only_declares = |node: &&Node| {
+            matches!(
+                node,
+                Node::Plain(Stmt {
+                    kind: StmtKind::Declare { length: None, .. },
+                    ..
+                })
+            )
+        };
+        let previous = nodes.iter().rfind(|node| !only_declares(node));
+        if needs_barriers && !matches!(previous, Some(Node::Sync)) {
             nodes.push(Node::Sync);
         }
         nodes.push(Node::Spread {

@@ -15,7 +15,7 @@ use super::accesses::Accesses;
 use super::{Piece, rebuilt};
 use crate::build::{either, index_at, long, when, wide};
 use crate::device::Planner;
-use crate::device::short::offset;
+use crate::device::short::distance;
 use crate::nest::Nest;
 use crate::uses::{as_parallel, has_loop};
 
@@ -201,13 +201,6 @@ fn levels_of(element: &Expr, loops: &[Loop]) -> Vec<Vec<bool>> {
 
 /// What the stub must test to know that, if it is likely at all.
 fn nearly_as_long(one: &Loop, other: &Loop) -> Option<Vec<Expr>> {
-    let distance = |first: &Expr, second: &Expr| match (first.as_int(), second.as_int()) {
-        (Some(first), Some(second)) => Some(first - second),
-        _ => {
-            let (first, second) = (offset(first), offset(second));
-            (first.0 == second.0).then_some(first.1 - second.1)
-        }
-    };
     let starts = distance(&one.start, &other.start)?;
     if let Some(ends) = distance(&one.bound, &other.bound) {
         return ((ends - starts).abs() <= MOST_SPARE).then(Vec::new);

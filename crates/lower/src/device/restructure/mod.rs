@@ -188,7 +188,7 @@ impl Planner<'_, '_> {
     }
 
     /// Whether a loop's limits are plain arithmetic, which may be done at another time.
-    fn has_pure_limits(&self, header: &Loop) -> bool {
+    pub(super) fn has_pure_limits(&self, header: &Loop) -> bool {
         let effects = &self.lowerer.effects;
         [&header.start, &header.bound, &header.step]
             .into_iter()

@@ -54,7 +54,7 @@ impl Planner<'_, '_> {
     }
 
     /// A pointer may lead to any variable that has escaped.
-    pub(super) fn disturbs(&self, writer: &Accesses, reader: &Accesses) -> bool {
+    pub(in crate::device) fn disturbs(&self, writer: &Accesses, reader: &Accesses) -> bool {
         let mut changed = writer.uses.written.iter().chain(&writer.stored);
         changed.any(|it| reader.uses.mentioned.contains(it))
             || (writer.uses.mentioned.iter())
