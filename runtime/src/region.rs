@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 
 use accc_abi::{FLAG_IMPLICIT, Item, QUEUE_SYNC};
 
-use crate::data::{Entry, Holdings, Region, capture};
+use crate::data::{Entry, Holdings, Region, arguments, capture};
 use crate::device::Result;
 use crate::devices;
 use crate::events::{self, Kind};
@@ -58,6 +58,8 @@ fn with_stack<T>(body: impl FnOnce(&mut Stack, &mut Holdings) -> T) -> T {
 /// # Safety
 /// The items are valid, as `Request::new` asks, until the matching [`end`].
 pub unsafe fn begin(entry: Entry, place: Place, items: &mut [Item], queue: i64) {
+    // SAFETY: the caller's promise.
+    unsafe { arguments::meet(place, items) };
     match entry {
         Entry::Compute => events::start_compute(place, queue, items),
         _ => events::counters::count_region(),
@@ -186,6 +188,8 @@ impl Directive {
     /// # Safety
     /// The items are valid, as `Request::new` asks.
     pub unsafe fn run(self, place: Place, items: &mut [Item], queue: i64) {
+        // SAFETY: the caller's promise.
+        unsafe { arguments::meet(place, items) };
         let _event = (self.event()).map(|kind| events::directive(kind, place, queue, false));
         let ran = with_stack(|stack, holdings| {
             on_device(place, queue, |mut work| {

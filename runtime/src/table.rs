@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::Span;
 use crate::message::{Name, Place};
@@ -140,6 +141,13 @@ const VECTOR_BYTES: usize = 3 * POINTER_BYTES;
 /// Bounds `Table::complete` for a program that asks for ever new shapes.
 const MOST_FINGERPRINTS: usize = 4096;
 
+static INSERTIONS: AtomicU64 = AtomicU64::new(0);
+
+/// How many mappings all tables have gained. While that stays the same, absent memory stays absent.
+pub fn insertions() -> u64 {
+    INSERTIONS.load(Ordering::Relaxed)
+}
+
 impl Table {
     pub fn version(&self) -> u64 {
         self.version
@@ -162,6 +170,13 @@ impl Table {
     pub fn holding(&self, address: usize) -> Option<&Mapping> {
         let byte = address..address.saturating_add(1);
         self.overlapping(&byte).next()
+    }
+
+    /// From the last mapping that ends before the address to the next one.
+    pub fn gap_around(&self, address: usize) -> Span {
+        let before = self.mappings.range(..=address).next_back();
+        let after = self.overlapping(&(address..usize::MAX)).next();
+        before.map_or(0, |it| *it.0)..after.map_or(usize::MAX, |it| it.host.start)
     }
 
     pub fn is_managed(&self, address: usize) -> bool {
@@ -248,6 +263,7 @@ impl Table {
     /// The mapping's span is absent and not empty.
     pub fn insert(&mut self, mapping: Mapping) {
         self.version += 1;
+        INSERTIONS.fetch_add(1, Ordering::Relaxed);
         if mapping.base != 0 {
             let key = (mapping.base, mapping.birth, mapping.host.start);
             self.by_base.insert(key);

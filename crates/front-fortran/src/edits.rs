@@ -15,12 +15,12 @@ use crate::outline::flow::Flow;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
 use crate::outline::{Outline, Statement};
+use crate::overlap;
 use crate::splice::{Edit, Insertion, lines, mention};
 use crate::syntax::lines::LineKind;
 use crate::syntax::openmp;
 use crate::syntax::statement::Form;
 use crate::words::HostVariable;
-use crate::{contiguous, overlap};
 
 /// How the names of the library's routines that wait for a queue, or test one, start.
 const WAITING_ROUTINES: [&str; 5] = [
@@ -125,45 +125,26 @@ pub fn uploads(outline: &Outline, flow: &Flow, module: &Module) -> Vec<(usize, I
     calls.into_iter().filter_map(place).collect()
 }
 
-/// Those of the places that would copy an array, and that the host runs as they are written.
-pub fn packing_sites<'a>(
-    outline: &Outline<'a>,
-    regions: &[Region],
-    flow: &Flow,
+/// The OpenMP directives between a statement and the one before it.
+pub fn openmp_before(
+    outline: &Outline,
+    index: usize,
     map: &SourceMap,
     form: crate::Form,
-) -> Vec<contiguous::Site<'a>> {
-    let mut sites = outline.packing_sites();
-    if !sites.is_empty() {
-        let computes = regions.iter().filter(|it| it.is_compute());
-        let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
-        sites.retain(|it| {
-            !on_device.contains(&it.statement)
-                && has_room(outline, flow, it.statement)
-                && !is_openmp_atomic(outline, it.statement, map, form)
-        });
-    }
-    sites
+) -> Vec<openmp::OpenMp> {
+    openmp::directives(map.text(), gap_before(outline, index), form)
 }
 
-fn is_openmp_atomic(outline: &Outline, index: usize, map: &SourceMap, form: crate::Form) -> bool {
+/// Where the comments before a statement lie.
+pub fn gap_before(outline: &Outline, index: usize) -> Range<usize> {
     let range = |index: usize| outline.statements[index].line.span.range();
-    (1..=2).any(|distance| {
-        let previous = index
-            .checked_sub(distance)
-            .filter(|&it| it >= outline.own_start);
-        previous.is_some_and(|previous| {
-            let (start, end) = (range(previous).end, range(previous + 1).start);
-            let directives = openmp::directives(map.text(), start..end.max(start), form);
-            directives
-                .last()
-                .is_some_and(|it| it.atomic_statements >= distance)
-        })
-    })
+    let end = range(index).start;
+    let previous = index.checked_sub(1).filter(|&it| it >= outline.own_start);
+    previous.map_or(end..end, |it| range(it).end.min(end)..end)
 }
 
 /// Whether others can be put around the statement.
-fn has_room(outline: &Outline, flow: &Flow, index: usize) -> bool {
+pub fn has_room(outline: &Outline, flow: &Flow, index: usize) -> bool {
     !(ends_loop(outline, index) && flow.is_jumped_to(index))
 }
 
@@ -274,6 +255,7 @@ pub fn around(
             .concat()
         }
         (Form::Else(_), Some(test)) => [line("else".into()), test, opening].concat(),
+        (Form::Else(None), _) => [calls, line("else".into()), closing].concat(),
         (_, Some(test)) => [test, opening].concat(),
         (_, None) => {
             calls.into_iter().for_each(|call| add(at..at, call));

@@ -4,7 +4,7 @@
 //! control, `build` types what the directives reach, and `edits` and `splice` rewrite the file.
 
 mod build;
-mod contiguous;
+mod copied_arguments;
 mod dependencies;
 pub mod dialect;
 mod edits;
@@ -36,7 +36,7 @@ use outline::Outline;
 use outline::flow::Flow;
 use outline::liveness::Liveness;
 pub use splice::Host;
-use splice::{Insertion, Names};
+use splice::Names;
 use syntax::lines::{self, Line};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -116,7 +116,7 @@ pub struct Survey {
     /// Whether it attaches pointers, allocates variables that a module's `declare` keeps on the
     /// device, or defines a routine that a module declares. Then it needs translating even with no directive.
     pub needs_translation: bool,
-    /// Whether it has arrays that gfortran would copy for a call, and that a translation passes as they are.
+    /// Whether it has arrays that gfortran would copy for a call, and that a translation looks after.
     pub has_copied_arguments: bool,
 }
 
@@ -125,7 +125,12 @@ pub fn survey(map: &SourceMap, setting: Setting) -> Survey {
     let words = ["use", "module", "submodule"];
     let names_module = |line: &Line| words.iter().any(|word| line.code.starts_with(word));
     let mut survey = Survey::default();
-    if (lines.iter()).any(|line| names_module(line) || line.code.contains("contiguous")) {
+    let has_interfaces = |line: &Line| {
+        ["contains", "interface", "abstract"]
+            .iter()
+            .any(|word| line.code.starts_with(word))
+    };
+    if (lines.iter()).any(|line| names_module(line) || has_interfaces(line)) {
         let mut imports = Imports::new(map, setting.kinds, setting.find);
         survey = imports.complete(&lines, |imports, outline| {
             let (allocations, reallocations) = outline.allocations();
@@ -133,7 +138,7 @@ pub fn survey(map: &SourceMap, setting: Setting) -> Survey {
                 exports: imports.exports(outline),
                 needs_translation: !(allocations.is_empty() && reallocations.is_empty())
                     || outline.has_separate_routine(),
-                has_copied_arguments: !outline.packing_sites().is_empty(),
+                has_copied_arguments: !outline.copying_sites().is_empty(),
             }
         });
     }
@@ -238,11 +243,7 @@ fn translate(
         calls.or_default().push(upload);
     }
     let renaming = host_data::Renaming::new(&outline, &regions, &views);
-    for site in edits::packing_sites(&outline, &regions, &flow, map, form) {
-        let added = site.alternative(&|text| renaming.spell(site.statement, text));
-        let added = added.map(|lines| lines.into_iter().map(Insertion::Statement).collect());
-        lifetimes.surround(&outline, (site.statement, site.part), added);
-    }
+    copied_arguments::add(&renaming, &regions, &flow, (map, form), &mut lifetimes);
     while let Some(((index, moment), calls)) = lifetimes.calls.pop_first() {
         let closing = match moment {
             Moment::Before => lifetimes.calls.remove(&(index, Moment::After)),

@@ -118,9 +118,9 @@ impl Host {
                     .iter()
                     .flat_map(|name| end_call(name))
                     .collect(),
-                Insertion::Runtime(name) => runtime_call(name),
+                Insertion::Runtime(name) => runtime_call(name, &[]),
                 Insertion::Upload(call) => match steady_calls.contains(call) {
-                    true => runtime_call("accc_rt_steady_source"),
+                    true => runtime_call("accc_rt_steady_source", &[]),
                     false => Vec::new(),
                 },
                 Insertion::HostData(construct) => {
@@ -265,16 +265,24 @@ fn end_call(name: &str) -> Vec<Vec<u8>> {
     ])
 }
 
-fn runtime_call(name: &str) -> Vec<Vec<u8>> {
-    lines([
-        "block",
-        "interface",
-        &format!("subroutine {name}() bind(c)"),
-        "end subroutine",
-        "end interface",
-        &format!("call {name}()"),
-        "end block",
-    ])
+/// A call of an entry point, with the declarations of its dummies.
+pub fn runtime_call(name: &str, arguments: &[(&str, &str)]) -> Vec<Vec<u8>> {
+    let dummies = Vec::from_iter((0..arguments.len()).map(|it| format!("p{it}")));
+    let declarations = (arguments.iter().zip(&dummies))
+        .map(|((_, ty), dummy)| format!("{ty} :: {dummy}").into_bytes());
+    let actuals = Vec::from_iter(arguments.iter().map(|it| it.0)).join(", ");
+    let heading = format!("subroutine {name}({}) bind(c)", dummies.join(", "));
+    [
+        lines(["block", "interface", &heading]),
+        declarations.collect(),
+        lines([
+            "end subroutine",
+            "end interface",
+            &format!("call {name}({actuals})"),
+            "end block",
+        ]),
+    ]
+    .concat()
 }
 
 fn escape(variables: &[HostVariable]) -> Vec<Vec<u8>> {

@@ -10,7 +10,7 @@ use accc_abi::{
 
 use super::{SYNC, has_steady_source, place};
 use crate::Span;
-use crate::data::capture;
+use crate::data::{arguments, capture};
 use crate::device::Code;
 use crate::message::Place;
 use crate::region::Directive;
@@ -101,7 +101,9 @@ pub fn span(start: usize, bytes: usize) -> Span {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn accc_acc_is_present(data: usize, bytes: usize) -> c_int {
-    let presence = on_device(place!("acc_is_present"), QUEUE_SYNC, |work| {
+    let place = place!("acc_is_present");
+    arguments::meet_address(place, data);
+    let presence = on_device(place, QUEUE_SYNC, |work| {
         Ok(work.state.table.presence(&span(data, bytes.max(1))))
     });
     c_int::from(!matches!(
@@ -112,7 +114,9 @@ pub extern "C" fn accc_acc_is_present(data: usize, bytes: usize) -> c_int {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn accc_acc_deviceptr(host: usize) -> usize {
-    let device = on_device(place!("acc_deviceptr"), QUEUE_SYNC, |work| {
+    let place = place!("acc_deviceptr");
+    arguments::meet_address(place, host);
+    let device = on_device(place, QUEUE_SYNC, |work| {
         let mapping = work.state.table.holding(host);
         Ok(mapping.map_or(0, |mapping| mapping.device(host)))
     });

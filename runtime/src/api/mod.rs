@@ -4,10 +4,10 @@
 //! every function here.
 
 mod cuda;
-mod data;
+pub mod data;
 mod devices;
 mod extensions;
-mod fortran;
+pub mod fortran;
 mod memory;
 mod queues;
 

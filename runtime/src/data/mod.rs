@@ -5,6 +5,7 @@
 //! attach), so that neither the order of its clauses nor aliasing among them matters.
 
 pub mod ahead;
+pub mod arguments;
 pub mod capture;
 mod create;
 pub mod declared;

@@ -282,9 +282,7 @@ impl<'a> Job<'a> {
             Language::Fortran => self.survey(map),
             _ => Survey::default(),
         };
-        if survey.needs_translation
-            || (survey.has_copied_arguments && self.untranslatable_flag().is_none())
-        {
+        if survey.needs_translation || survey.has_copied_arguments {
             Need::Translation
         } else if language.may_use_api(map.text()) && self.session.options.mode >= Mode::Compile {
             Need::Targets

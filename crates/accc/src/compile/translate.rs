@@ -84,7 +84,7 @@ impl Job<'_> {
     }
 
     /// A flag that changes types in a way that generated code would not follow.
-    pub(super) fn untranslatable_flag(&self) -> Option<&OsStr> {
+    fn untranslatable_flag(&self) -> Option<&OsStr> {
         let options = &self.session.options;
         // Without its companion, -fdefault-real-8 would make `double precision` 16 bytes wide.
         let is_followed = |flag: &&OsStr| match flag.to_str() {
@@ -118,7 +118,10 @@ impl Job<'_> {
                 map.path()
             )));
         }
-        if let Some(flag) = self.untranslatable_flag() {
+        // What is spliced into Fortran around calls leaves all types to gfortran.
+        let is_host_only = matches!(&result, Some((module, Host::Fortran(_)))
+            if module.constructs.is_empty() && module.functions.iter().next().is_none());
+        if let Some(flag) = self.untranslatable_flag().filter(|_| !is_host_only) {
             return Err(Error::new(format!(
                 "{} is not supported for {}, which has {cause}",
                 flag.display(),

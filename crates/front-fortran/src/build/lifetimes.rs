@@ -73,6 +73,18 @@ impl Lifetimes {
             };
             let closing = self.calls.entry((statement.end, moment)).or_default();
             closing.extend(ends.into_iter().map(Insertion::Statement));
+            // It becomes an inner `if`, to which a name in the next branch would not belong.
+            let (next, last) = (statement.next_branch, &outline.statements[statement.end]);
+            let is_named = last.text.code().replace(' ', "") != "endif";
+            if is_named && matches!(statement.form, Form::Else(_)) {
+                match outline.statements[next].form {
+                    Form::Else(Some(_)) => {
+                        self.surround(outline, (next, Part::Condition), Default::default())
+                    }
+                    Form::Else(None) => _ = self.calls.entry((next, Moment::Before)).or_default(),
+                    _ => {}
+                }
+            }
         }
         let [opening, closing] = self.tests.entry(index).or_default();
         opening.extend(before);

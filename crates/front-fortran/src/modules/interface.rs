@@ -251,7 +251,7 @@ impl Writer<'_, '_> {
                 let reallocates = dummies
                     .filter_map(|dummy| Some(self.symbols.get(dummy.text())?.body.list(0)))
                     .any(|dummy| dummy.has("ALLOCATABLE") && !dummy.has("IN"));
-                let mut traits = self.dummies(body.list(3));
+                let mut traits = self.dummies(body.list(3), attributes.has("PURE"));
                 traits.extend(reallocates.then_some(", reallocates"));
                 let head = procedure(body.list(2));
                 for (access, name) in all() {
@@ -263,17 +263,31 @@ impl Writer<'_, '_> {
         self.out += &text;
     }
 
-    /// The attribute that tells which dummies are `contiguous` or deferred, if any are.
-    fn dummies(&self, list: &Node) -> String {
+    /// The attribute that tells which dummies assume a shape or are deferred, if any do.
+    fn dummies(&self, list: &Node, is_pure: bool) -> String {
         let describe = |number: &Node| {
             let Some(Symbol { name, body, .. }) = self.symbols.get(number.text()) else {
                 return "label".to_owned();
             };
-            match body.list(0) {
-                it if it.has("POINTER") || it.has("ALLOCATABLE") => format!("{name}(:)"),
-                it if it.has("CONTIGUOUS") => format!("{name}({})", body.list(4).at(0).text()),
-                _ => (*name).to_owned(),
-            }
+            let (attributes, ty) = (body.list(0), body.list(2));
+            let wrapper =
+                (self.symbols.get(ty.at(1).text())).filter(|_| ty.at(0).text() == "CLASS");
+            let shape = wrapper.map_or(body.list(4), |it| it.body.list(1).at(0).at(3));
+            let rank = match shape.at(2).text() {
+                _ if attributes.has("POINTER") || attributes.has("ALLOCATABLE") => {
+                    return format!("{name}(:)");
+                }
+                "ASSUMED_SHAPE" | "DEFERRED" if !is_pure => shape.at(0).text(),
+                "ASSUMED_RANK" if !is_pure => "..",
+                _ => return (*name).to_owned(),
+            };
+            let traits = [
+                Some(rank),
+                attributes.has("CONTIGUOUS").then_some("contiguous"),
+                wrapper.map(|_| "class"),
+            ];
+            let traits = Vec::from_iter(traits.into_iter().flatten());
+            format!("{name}({})", traits.join(", "))
         };
         match Vec::from_iter(list.items().iter().map(describe)).join(", ") {
             all if all.contains('(') => format!(", dummies({all})"),

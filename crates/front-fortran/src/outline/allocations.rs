@@ -279,12 +279,6 @@ impl<'a> Outline<'a> {
         match &statement.form {
             // An arithmetic `if` tests a number.
             Form::Guarded { .. } if statement.action_text().number().is_some() => None,
-            // It becomes an inner `if`, to which the name in a later `else` would not belong.
-            Form::Else(_)
-                if self.statements[statement.end].text.code().replace(' ', "") != "endif" =>
-            {
-                None
-            }
             Form::Guarded { condition, .. }
             | Form::If(condition)
             | Form::Else(Some(condition))

@@ -18,18 +18,20 @@ pub(super) struct OpenType<'a> {
     has_contains: bool,
 }
 
+/// Each comparison's old form and its new one.
+pub const OPERATOR_SPELLINGS: [(&str, &str); 6] = [
+    (".eq.", "=="),
+    (".ne.", "/="),
+    (".lt.", "<"),
+    (".le.", "<="),
+    (".gt.", ">"),
+    (".ge.", ">="),
+];
+
 /// The name under which a generic's specific procedures are kept. Both spellings of a comparison share one.
 pub fn generic_key(written: &str) -> String {
-    const SPELLINGS: [(&str, &str); 6] = [
-        (".eq.", "=="),
-        (".ne.", "/="),
-        (".lt.", "<"),
-        (".le.", "<="),
-        (".gt.", ">"),
-        (".ge.", ">="),
-    ];
     let key = written.replace(' ', "");
-    SPELLINGS
+    OPERATOR_SPELLINGS
         .iter()
         .fold(key, |key, (old, new)| key.replace(old, new))
 }

@@ -1,7 +1,7 @@
 //! The routines of `module openacc` that take descriptors, as `openacc_lib.h` declares them.
 
 mod descriptor;
-mod objects;
+pub mod objects;
 mod reallocation;
 
 use std::ffi::{CStr, c_int};

@@ -1,45 +1,49 @@
-//! The actual arguments for which a contiguous pointer can stand.
+//! What the text of an actual argument says of its array.
 
-use super::second_form::INQUIRIES;
 use crate::build::is_intrinsic;
 use crate::outline::Outline;
-use crate::outline::scopes::{Category, Entity, Meaning, ScopeId, TypeSpec};
+use crate::outline::scopes::{Entity, EntityKey, Meaning, ScopeId, TypeSpec};
 use crate::syntax::piece::Piece;
 
 /// A faulty file may have a type extend itself.
 const MAX_ANCESTORS: usize = 256;
 
-/// A variable, or a part of one that no array of parents holds.
+/// A variable, or a part of one.
 #[derive(Clone, Copy)]
 pub struct Designated<'a> {
     /// Its last name's declaration, or that of the selector behind it.
     pub entity: Entity<'a>,
+    /// Its text up to that name, and the subscripts of a component within elements.
+    pub named: Piece<'a>,
+    /// The variable that it starts with, or that the selector behind it does.
+    pub root: EntityKey<'a>,
     pub rank: usize,
     /// Whether gfortran can tell that it has no gaps.
-    is_packed: bool,
-    /// Its text up to the last subscripts, and the rank of that.
+    pub is_packed: bool,
+    /// Whether it is a part of each element of an array: a component, a substring, `%re` or `%im`.
+    pub is_scattered: bool,
+    pub is_complex_part: bool,
+    /// The text up to the subscripts that give it its rank, and the rank of that.
     pub whole: (Piece<'a>, usize),
-    pub is_pointer: bool,
+    /// Those subscripts.
+    pub subscripts: Option<Piece<'a>>,
+    /// What follows them.
+    pub rest: Piece<'a>,
+    /// The intrinsic that tells whether `whole` exists, if it may not.
+    pub inquiry: Option<&'static str>,
     /// Whether it starts with an `associate` name.
     pub is_alias: bool,
     /// The optional dummy that it starts with.
     pub optional: Option<&'a str>,
 }
 
-/// An actual argument that may have gaps.
-pub struct Array<'a> {
-    pub text: Piece<'a>,
-    pub designated: Designated<'a>,
-    pub ty: ElementType<'a>,
+impl Designated<'_> {
+    pub fn is_class(&self) -> bool {
+        matches!(self.entity.symbol.ty, Some(TypeSpec::Polymorphic(_)))
+    }
 }
 
-pub enum ElementType<'a> {
-    Intrinsic(&'static str),
-    Character,
-    Derived(&'a str),
-}
-
-fn is_range(subscript: &Piece) -> bool {
+pub fn is_range(subscript: &Piece) -> bool {
     { *subscript }.until(b':').is_some()
 }
 
@@ -49,31 +53,84 @@ fn is_simple(subscripts: &[Piece]) -> bool {
     rest.next().is_none_or(|it| it.split(b':').len() < 3) && !rest.any(is_range)
 }
 
+/// The subscripts and substring ranges of all the parts of a designator.
+pub fn all_subscripts(text: Piece<'_>) -> Vec<Piece<'_>> {
+    let groups = text.split(b'%').into_iter().flat_map(|mut part| {
+        part.name();
+        std::iter::from_fn(move || part.group())
+    });
+    groups.flat_map(|it| it.split(b',')).collect()
+}
+
 impl<'a> Outline<'a> {
     pub(super) fn designated(&self, text: Piece<'a>, scope: ScopeId<'a>) -> Option<Designated<'a>> {
         let mut found = None::<Designated>;
         for mut part in text.split(b'%') {
             let name = part.name()?;
-            let whole = text.slice(0..text.range_of(name).end);
+            let named = text.slice(0..text.range_of(name).end);
             let mut next = match found {
-                Some(parent) if parent.rank == 0 => Designated {
-                    is_alias: parent.is_alias,
-                    optional: parent.optional,
-                    ..declared(self.component(&parent.entity, name.code())?, whole)
-                },
-                Some(_) => return None,
                 None => self.variable(name, scope)?,
+                Some(parent) => self.part_of(parent, name.code(), named)?,
             };
-            if let Some(subscripts) = part.group() {
-                let subscripts = subscripts.split(b',');
-                // That would be a substring, or a function's arguments.
-                (next.rank > 0).then_some(())?;
+            let is_in_elements = found.is_some_and(|it| it.rank > 0);
+            let mut end = text.range_of(name).end;
+            if is_in_elements && next.entity.symbol.dimensions.is_some() && !next.is_complex_part {
+                part.group()?;
+                let after = text.range_of(part).start;
+                next.named = text.slice(0..after);
+            } else if !is_in_elements
+                && next.rank > 0
+                && let Some(group) = part.group()
+            {
+                let subscripts = group.split(b',');
+                (subscripts.len() == next.rank).then_some(())?;
                 next.rank = subscripts.iter().filter(|it| is_range(it)).count();
                 next.is_packed &= is_simple(&subscripts);
+                next.subscripts = Some(group);
+                end = text.range_of(group).end;
+                end += text.code()[end..].find(')')? + 1;
+            }
+            if !is_in_elements {
+                next.rest = text.slice(end..text.code().len());
+            }
+            // Anything but a substring would be a function's arguments.
+            if let Some(range) = part.group() {
+                is_range(&range).then_some(())?;
+                (next.is_scattered, next.is_packed) = (true, false);
             }
             found = Some(part.is_empty().then_some(next)?);
         }
         found
+    }
+
+    fn part_of(
+        &self,
+        parent: Designated<'a>,
+        name: &str,
+        named: Piece<'a>,
+    ) -> Option<Designated<'a>> {
+        let scattered = Designated {
+            is_scattered: true,
+            is_packed: false,
+            ..parent
+        };
+        match self.component(&parent.entity, name) {
+            Some(entity) if parent.rank == 0 => Some(Designated {
+                root: parent.root,
+                is_alias: parent.is_alias,
+                optional: parent.optional,
+                ..declared(entity, named)
+            }),
+            Some(entity) => Some(Designated {
+                entity,
+                named,
+                ..scattered
+            }),
+            None => matches!(name, "re" | "im").then_some(Designated {
+                is_complex_part: true,
+                ..scattered
+            }),
+        }
     }
 
     fn variable(&self, name: Piece<'a>, scope: ScopeId<'a>) -> Option<Designated<'a>> {
@@ -88,65 +145,27 @@ impl<'a> Outline<'a> {
         };
         let outer = self.scopes.all[entity.scope].parent?;
         let mut target = self.designated(selector, outer)?;
-        self.has_plain_subscripts(selector, outer).then_some(())?;
-        // The guard of a `select type` gives the type, though an array keeps the class's spacing.
+        let mut singles = all_subscripts(selector).into_iter();
+        (singles.all(|it| is_range(&it) || self.gives_scalars(it, outer))).then_some(())?;
+        // The guard of a `select type` gives the type.
         if entity.symbol.ty.is_some() {
-            target.entity = (target.rank == 0).then_some(entity)?;
+            target.entity = entity;
             target.entity.symbol.unsupported = None;
         }
         Some(Designated {
+            named: name,
             whole: (name, target.rank),
+            subscripts: None,
             is_packed: false,
-            is_pointer: false,
+            inquiry: None,
             is_alias: true,
             optional: None,
             ..target
         })
     }
 
-    pub(super) fn array_with_gaps(&self, text: Piece<'a>, scope: ScopeId<'a>) -> Option<Array<'a>> {
-        let designated = self.designated(text, scope)?;
-        let entity = designated.entity;
-        if designated.is_packed
-            || entity.symbol.unsupported.is_some()
-            || !self.has_plain_subscripts(text, scope)
-            || self.hides_inquiry(text, scope)
-        {
-            return None;
-        }
-        let ty = match self.scopes.type_spec(&entity)? {
-            TypeSpec::Intrinsic(Category::Integer, _) => ElementType::Intrinsic("integer"),
-            TypeSpec::Intrinsic(Category::Real, _) => ElementType::Intrinsic("real"),
-            TypeSpec::Intrinsic(Category::Complex, _) => ElementType::Intrinsic("complex"),
-            TypeSpec::Intrinsic(Category::Logical, _) => ElementType::Intrinsic("logical"),
-            // A declaration may not ask for the length of an optional dummy.
-            TypeSpec::Character
-                if designated.optional.is_none() && !self.is_taken("len", scope) =>
-            {
-                ElementType::Character
-            }
-            TypeSpec::Derived(name) => {
-                let key = |scope| Some(self.scopes.type_named(scope, name)?.0.key());
-                (key(scope)? == key(entity.scope)?).then_some(ElementType::Derived(name))?
-            }
-            _ => return None,
-        };
-        Some(Array {
-            text,
-            designated,
-            ty,
-        })
-    }
-
-    /// Whether the text, or a declaration of its kind, needs an inquiry's name for something else.
-    fn hides_inquiry(&self, text: Piece<'a>, scope: ScopeId<'a>) -> bool {
-        let names = text
-            .names()
-            .filter(|name| INQUIRIES.split(", ").any(|it| it == *name));
-        names.chain(["kind"]).any(|name| self.is_taken(name, scope))
-    }
-
-    fn is_taken(&self, intrinsic: &'a str, scope: ScopeId<'a>) -> bool {
+    /// Whether the program uses an intrinsic's name for something else.
+    pub(super) fn is_taken(&self, intrinsic: &'a str, scope: ScopeId<'a>) -> bool {
         match self.scopes.look_up(scope, intrinsic) {
             Meaning::Undeclared(it) => self.scopes.type_spec(&it).is_some() && self.may_define(&it),
             meaning => matches!(meaning, Meaning::Declared(_)),
@@ -172,15 +191,8 @@ impl<'a> Outline<'a> {
             .find_map(|it| self.scopes.own(it, name))
     }
 
-    fn has_plain_subscripts(&self, text: Piece<'a>, scope: ScopeId<'a>) -> bool {
-        text.split(b'%').into_iter().all(|mut part| {
-            part.name();
-            part.group().is_none_or(|it| self.gives_scalars(it, scope))
-        })
-    }
-
     /// Whether the subscripts hold no vector, and may be worked out more than once.
-    fn gives_scalars(&self, subscripts: Piece<'a>, scope: ScopeId<'a>) -> bool {
+    pub(super) fn gives_scalars(&self, subscripts: Piece<'a>, scope: ScopeId<'a>) -> bool {
         let code = subscripts.code();
         !code.contains('[')
             && !code.contains("(/")
@@ -212,10 +224,17 @@ fn declared<'a>(entity: Entity<'a>, text: Piece<'a>) -> Designated<'a> {
         .map_or(0, |it| it.split(b',').len());
     Designated {
         entity,
+        named: text,
+        root: entity.key(),
         rank,
+        is_scattered: false,
+        is_complex_part: false,
+        subscripts: None,
+        rest: text.slice(0..0),
         is_packed: entity.symbol.is_packed(),
         whole: (text, rank),
-        is_pointer: entity.symbol.is_pointer,
+        inquiry: (entity.symbol.is_pointer.then_some("associated"))
+            .or(entity.symbol.is_allocatable.then_some("allocated")),
         is_alias: false,
         optional: None,
     }

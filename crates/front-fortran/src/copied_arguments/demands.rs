@@ -1,18 +1,47 @@
 //! What the procedures that a reference may reach ask of its arguments.
 
-use crate::outline::Outline;
-use crate::outline::scopes::{Definition, Entity, Meaning, Passed, ScopeId};
+use crate::outline::scopes::{Definition, Entity, Meaning, Passed, ScopeId, TypeSpec};
+use crate::outline::{OPERATOR_SPELLINGS, Outline};
 use crate::syntax::piece::Piece;
 
-/// What a dummy asks of an array.
+/// A dummy that takes its shape from the actual argument.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Shaped {
+    /// None if that is assumed too.
+    pub rank: Option<usize>,
+    pub is_contiguous: bool,
+    pub is_class: bool,
+}
+
+/// What a dummy asks of an array. A pure procedure reaches no directive, and so asks nothing.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Demand {
-    Contiguous {
-        rank: usize,
-    },
+    Shaped(Shaped),
     /// A pointer or an allocatable, for which nothing else can stand.
     Itself,
     Nothing,
+}
+
+impl Demand {
+    pub fn shaped(&self) -> Option<Shaped> {
+        match *self {
+            Self::Shaped(shaped) => Some(shaped),
+            _ => None,
+        }
+    }
+
+    /// Reads one of `Symbol::dummies`, after its name.
+    fn listed(mut text: Piece) -> Self {
+        match text.group() {
+            None => Self::Nothing,
+            Some(traits) if traits.code() == ":" => Self::Itself,
+            Some(mut traits) => Self::Shaped(Shaped {
+                rank: traits.number().map(|it| it as usize),
+                is_contiguous: traits.code().contains("contiguous"),
+                is_class: traits.code().contains("class"),
+            }),
+        }
+    }
 }
 
 /// For each dummy that an argument list provides for, its name and its demand.
@@ -50,6 +79,39 @@ impl<'a> Outline<'a> {
             demands
         };
         procedures.into_iter().map(list).collect()
+    }
+
+    /// The program's own operators and `=`, as they are written, if they take an array's shape.
+    pub(super) fn operator_demands(&self) -> Vec<(String, Vec<Demand>)> {
+        let mut found = Vec::new();
+        for (id, scope) in self.scopes.all.iter() {
+            for (key, specifics) in &scope.generics {
+                let symbol = (key.strip_prefix("operator(")).or(key.strip_prefix("assignment("));
+                let Some(symbol) = symbol.and_then(|it| it.strip_suffix(')')) else {
+                    continue;
+                };
+                let procedure = |&name: &&'a str| {
+                    let own = self.scopes.own(id, name);
+                    let name = match own.and_then(|it| it.symbol.definition) {
+                        Some(Definition::Binding { procedure, .. }) => procedure,
+                        _ => name,
+                    };
+                    match self.scopes.look_up(self.scopes.outside_type(id), name) {
+                        Meaning::Declared(found) => Some(self.model_of(found)),
+                        _ => None,
+                    }
+                };
+                let dummies =
+                    (specifics.iter().filter_map(procedure)).flat_map(|it| self.demands(&it));
+                let demands = Vec::from_iter(dummies.map(|it| it.1));
+                if demands.iter().any(|it| it.shaped().is_some()) {
+                    let spellings = OPERATOR_SPELLINGS.iter().filter(|it| it.1 == symbol);
+                    let symbols = spellings.map(|it| it.0).chain([symbol]);
+                    found.extend(symbols.map(|it| (it.to_owned(), demands.clone())));
+                }
+            }
+        }
+        found
     }
 
     /// The procedures behind a binding, a generic binding or a procedure pointer component.
@@ -95,26 +157,28 @@ impl<'a> Outline<'a> {
             let listed = procedure.symbol.dummies.map(|it| it.split(b','));
             let dummy = |mut item: Piece<'a>| {
                 let name = item.name().map_or("", Piece::code);
-                match item.group().map(|mut it| it.number()) {
-                    Some(Some(rank)) => (
-                        name,
-                        Demand::Contiguous {
-                            rank: rank as usize,
-                        },
-                    ),
-                    Some(None) => (name, Demand::Itself),
-                    None => (name, Demand::Nothing),
-                }
+                (name, Demand::listed(item))
             };
             return listed.into_iter().flatten().map(dummy).collect();
         };
         let dummy = |&name: &&'a str| {
             let symbol = self.scopes.own(body, name).map(|it| it.symbol);
             let symbol = symbol.unwrap_or_default();
-            match symbol.dimensions.map(|it| it.split(b',').len()) {
-                _ if symbol.is_deferred() => (name, Demand::Itself),
-                Some(rank) if symbol.is_contiguous => (name, Demand::Contiguous { rank }),
-                _ => (name, Demand::Nothing),
+            let Some(dimensions) = symbol.dimensions else {
+                return (name, Demand::Nothing);
+            };
+            let rank = (dimensions.code() != "..").then(|| dimensions.split(b',').len());
+            if symbol.is_deferred() {
+                (name, Demand::Itself)
+            } else if self.scopes.all[body].is_pure || rank.is_some() && !symbol.has_descriptor() {
+                (name, Demand::Nothing)
+            } else {
+                let shaped = Shaped {
+                    rank,
+                    is_contiguous: symbol.is_contiguous,
+                    is_class: matches!(symbol.ty, Some(TypeSpec::Polymorphic(_))),
+                };
+                (name, Demand::Shaped(shaped))
             }
         };
         self.scopes.all[body].members.iter().map(dummy).collect()

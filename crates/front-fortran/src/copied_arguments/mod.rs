@@ -1,0 +1,180 @@
+//! Keeps gfortran's copies of array arguments from hiding the arrays' data on the device.
+//!
+//! gfortran copies `a(:)%x` for any dummy, and any array that might have gaps for a `contiguous` one.
+//! A statement that can be repeated gets a second form, which passes a pointer to the array itself.
+//! Any other tells the runtime what it copies, so that a directive which meets the copy can stop.
+
+mod arrays;
+mod demands;
+mod designators;
+mod layout;
+mod second_form;
+mod watch;
+
+use std::collections::HashSet;
+
+use accc_source::SourceMap;
+
+use crate::build::lifetimes::Lifetimes;
+use crate::edits::{has_room, openmp_before};
+use crate::host_data::Renaming;
+use crate::outline::Outline;
+use crate::outline::allocations::Part;
+use crate::outline::flow::Flow;
+use crate::outline::regions::Region;
+use crate::outline::scopes::{ScopeId, Symbol};
+use crate::splice::Insertion;
+use crate::syntax::piece::Piece;
+use crate::syntax::statement::Form;
+use arrays::{Array, Finder};
+use second_form::SecondForm;
+
+/// The statements besides assignments that may stand after a one-line `if`, and take expressions.
+const REPEATABLE: [&str; 11] = [
+    "call", "print", "write", "read", "open", "close", "inquire", "allocate", "=>", "stop", "where",
+];
+
+/// A statement, or its condition, in which gfortran would copy arrays.
+pub struct Site<'a> {
+    /// The statement, or the start of the `where` construct that holds it.
+    statement: usize,
+    scope: ScopeId<'a>,
+    part: Part,
+    text: Piece<'a>,
+    arrays: Vec<Array<'a>>,
+}
+
+fn may_assume_shape(symbol: &Symbol) -> bool {
+    symbol.is_shared && symbol.dimensions.is_some() || symbol.dummies.is_some()
+}
+
+impl<'a> Outline<'a> {
+    pub fn copying_sites(&self) -> Vec<Site<'a>> {
+        let mut symbols = (self.scopes.all.iter()).flat_map(|(_, it)| it.symbols.values());
+        if !symbols.any(may_assume_shape) {
+            return Vec::new();
+        }
+        let (finder, mut sites, mut mask) = (Finder::new(self), Vec::new(), None);
+        for (index, scope, is_masked) in self.own_statements_with_masks() {
+            mask = is_masked.then(|| mask.unwrap_or(index));
+            let statement = &self.statements[index];
+            let condition = self.separable_condition(index);
+            let action = match statement.form.action() {
+                Form::Specification | Form::Directive(_) => None,
+                _ if is_masked => Some(Part::Elsewhere),
+                Form::Assignment { .. } => Some(Part::Action),
+                Form::Other { keyword, .. } if REPEATABLE.contains(keyword) => Some(Part::Action),
+                Form::Do { .. } | Form::Select(_) | Form::Scoped { .. } if condition.is_none() => {
+                    Some(Part::Elsewhere)
+                }
+                _ => None,
+            };
+            let parts = [
+                condition.map(|it| (Part::Condition, it)),
+                action.map(|it| (it, statement.action_text())),
+            ];
+            // The selectors of a construct are worked out before its names exist.
+            let scope = match statement.form {
+                Form::Scoped { .. } if self.scopes.all[scope].statements.start == index => {
+                    self.scopes.all[scope].parent.unwrap_or(scope)
+                }
+                _ => scope,
+            };
+            for (part, text) in parts.into_iter().flatten() {
+                let arrays = finder.arrays(text, scope);
+                if !arrays.is_empty() && !self.must_be_pure(index, scope) {
+                    sites.push(Site {
+                        statement: mask.unwrap_or(index),
+                        scope,
+                        part,
+                        text,
+                        arrays,
+                    });
+                }
+            }
+        }
+        sites
+    }
+}
+
+/// Adds what the sites need that the host runs.
+pub fn add<'a>(
+    renaming: &Renaming<'_, 'a>,
+    regions: &[Region],
+    flow: &Flow,
+    (map, form): (&SourceMap, crate::Form),
+    lifetimes: &mut Lifetimes,
+) {
+    let outline = renaming.outline;
+    let computes = regions.iter().filter(|it| it.is_compute());
+    let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
+    let is_atomic = |index: usize| {
+        (1..=index.min(2)).any(|distance| {
+            let directives = openmp_before(outline, index + 1 - distance, map, form);
+            (directives.last()).is_some_and(|it| it.atomic_statements >= distance)
+        })
+    };
+    for site in outline.copying_sites() {
+        let index = site.statement;
+        if on_device.contains(&index) || !has_room(outline, flow, index) || is_atomic(index) {
+            continue;
+        }
+        let spell = &|text| renaming.spell(index, text);
+        let (second_form, copied) = SecondForm::of(outline, &site);
+        watch::add(outline, &site, &copied, spell, (map, form), lifetimes);
+        if let Some(added) = second_form.map(|it| it.alternative(spell)) {
+            lifetimes.surround(outline, (index, site.part), added.map(statements));
+        }
+    }
+}
+
+fn statements(lines: Vec<Vec<u8>>) -> Vec<Insertion> {
+    lines.into_iter().map(Insertion::Statement).collect()
+}
+
+impl<'a> Site<'a> {
+    /// The controls of the implied `do` loops around an array, outermost first: the index, then its bounds.
+    fn implied_loops(&self, array: &Array<'a>) -> Vec<Vec<Piece<'a>>> {
+        let (text, inside) = (self.text, self.text.range_of(array.text));
+        let code = text.code();
+        let follows_name = |at: usize| {
+            let before = code[..at].trim_end();
+            before.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_')
+        };
+        let openings = code[..inside.start].match_indices('(');
+        let openings = openings.filter(|(at, _)| !follows_name(*at));
+        let groups = openings.filter_map(|(at, _)| text.slice(at..code.len()).group());
+        let control = |group: Piece<'a>| {
+            let items = group.split(b',');
+            let first = (items.iter()).position(|it| { *it }.name_and_equals().is_some())?;
+            let mut start = items[first];
+            Some([&[start.name_and_equals()?, start], &items[first + 1..]].concat())
+        };
+        let around = groups.filter(|it| text.range_of(*it).end >= inside.end);
+        around.filter_map(control).collect()
+    }
+
+    /// Whether a `read` may set a subscript of the array before it gets there.
+    fn may_read_subscripts(&self, outline: &Outline, array: &Array) -> bool {
+        let form = outline.statements[self.statement].form.action();
+        let earlier = self.text.slice(0..self.text.range_of(array.text).start);
+        matches!(
+            (self.part, form),
+            (
+                Part::Action,
+                Form::Other {
+                    keyword: "read",
+                    ..
+                }
+            )
+        ) && (array.text.names())
+            .skip(1)
+            .any(|name| earlier.names().any(|it| it == name))
+    }
+
+    /// Whether control may leave from the middle of it, by `err=` or an alternate return.
+    fn may_jump(&self, outline: &Outline) -> bool {
+        let form = outline.statements[self.statement].form.action();
+        matches!((self.part, form), (Part::Action, Form::Other { targets, .. }) if !targets.is_empty())
+    }
+}

@@ -1,0 +1,145 @@
+//! Tells the runtime of the arrays that gfortran copies, for as long as it works out their statement.
+
+use accc_source::SourceMap;
+
+use super::arrays::Array;
+use super::layout::{DUMMY, Layout, text_of, with_inquiries};
+use super::{Site, statements};
+use crate::build::lifetimes::{Lifetimes, Moment};
+use crate::edits::{gap_before, openmp_before};
+use crate::host_data::Spell;
+use crate::outline::Outline;
+use crate::outline::allocations::Part;
+use crate::splice::{lines, mention, runtime_call};
+use crate::syntax::statement::Form;
+
+pub fn add<'a>(
+    outline: &Outline<'a>,
+    site: &Site<'a>,
+    copied: &[&Array<'a>],
+    spell: Spell<'_, 'a>,
+    (map, form): (&SourceMap, crate::Form),
+    lifetimes: &mut Lifetimes,
+) {
+    let index = site.statement;
+    let line = format!("{}_8", map.locate(site.text.span()).line);
+    let line = (line.as_str(), "integer(8), value");
+    let notes = copied
+        .iter()
+        .filter_map(|it| note(outline, site, it, spell, map, line));
+    let mut before = notes.collect::<Vec<_>>().concat();
+    if before.is_empty() || site.may_jump(outline) || is_bound_to_comment(outline, index, map, form)
+    {
+        return;
+    }
+    let variables = outline.implicit_variables(&outline.statements[index..=index], site.scope);
+    before.splice(..0, variables.into_iter().map(mention));
+    let after = statements(runtime_call("accc_f_end_copies", &[line]));
+    if !matches!(site.part, Part::Elsewhere) {
+        return lifetimes.surround(outline, (index, site.part), [statements(before), after]);
+    }
+    let opening = lifetimes.calls.entry((index, Moment::Before));
+    opening.or_default().extend(statements(before));
+    for last in sequels(outline, index) {
+        let closing = lifetimes.calls.entry((last, Moment::After));
+        closing.or_default().extend(after.clone());
+    }
+}
+
+/// Whether it starts a loop that nothing may part from the directive before it, or before its nest.
+fn is_bound_to_comment(
+    outline: &Outline,
+    index: usize,
+    map: &SourceMap,
+    form: crate::Form,
+) -> bool {
+    let is_loop = |it: &usize| matches!(outline.statements[*it].form, Form::Do { .. });
+    (0..=index).rev().take_while(is_loop).any(|it| {
+        let comments = map.text()[gap_before(outline, it)].to_ascii_lowercase();
+        let directives = openmp_before(outline, it, map, form);
+        directives.last().is_some_and(|it| !it.is_end)
+            || comments.windows(4).any(|it| it == b"gcc$")
+    })
+}
+
+/// The statements after which control goes on, once the head of the construct has been worked out.
+fn sequels(outline: &Outline, head: usize) -> Vec<usize> {
+    let (all, end) = (&outline.statements, outline.statements[head].end);
+    match all[head].form {
+        Form::Do { .. } => {
+            // A call in a loop that only computes would slow it for nothing.
+            let only_computes = all[head + 1..=end].iter().all(|it| {
+                let form = it.form.action();
+                matches!(form, Form::Assignment { .. } | Form::If(_) | Form::Else(_))
+                    || matches!(form, Form::Do { .. } | Form::End | Form::Continue)
+            });
+            let is_shared = outline.loops_ending_with(head, end).next().is_some();
+            let inside = (is_shared || !only_computes).then_some(head);
+            inside
+                .into_iter()
+                .chain((!is_shared).then_some(end))
+                .collect()
+        }
+        Form::Scoped {
+            keyword: "associate",
+            ..
+        } => vec![head],
+        Form::Select(_) | Form::Scoped { .. } => {
+            let next = |&it: &usize| (it < end).then(|| all[it].next_branch.max(it + 1));
+            std::iter::successors(Some(head), next).skip(1).collect()
+        }
+        _ => {
+            let mut later = outline.own_statements_with_masks();
+            Vec::from_iter(later.find(|it| it.0 > head && !it.2).map(|it| it.0))
+        }
+    }
+}
+
+/// Describes the array, for each trip of the implied loops around it, if that calls nothing.
+fn note<'a>(
+    outline: &Outline<'a>,
+    site: &Site<'a>,
+    array: &Array<'a>,
+    spell: Spell<'_, 'a>,
+    map: &SourceMap,
+    line: (&str, &str),
+) -> Option<Vec<Vec<u8>>> {
+    let loops = site.implied_loops(array);
+    let mut bounds = loops.iter().flatten();
+    (array.calls.is_empty()
+        && !site.may_read_subscripts(outline, array)
+        && bounds.all(|it| outline.gives_scalars(*it, site.scope)))
+    .then_some(())?;
+    let name = "accc_layout".to_owned();
+    let layout = Layout { name, array };
+    let mut opening = vec!["block".to_owned(), layout.declaration()];
+    opening.extend(
+        loops
+            .iter()
+            .map(|it| format!("integer(8) :: {}", it[0].code())),
+    );
+    opening.extend(loops.iter().map(|control| {
+        let bounds = Vec::from_iter(control[1..].iter().map(|it| text_of(*it, spell)));
+        format!("do {} = {}", control[0].code(), bounds.join(", "))
+    }));
+    opening.extend(with_inquiries(
+        layout.describe(&layout.element_bytes(spell), spell),
+    ));
+    let place = map.locate(array.text.span());
+    let label = format!("'{}' at {}:{}", array.text.code(), place.file, place.line);
+    let label = label.replace('"', "\"\"").replace(['\\', '\n', '\r'], "?");
+    let length = format!("{}_8", label.replace("\"\"", "\"").len());
+    let arguments = [
+        (&*layout.name, DUMMY),
+        line,
+        (&format!("\"{label}\""), "character, dimension(*)"),
+        (&length, line.1),
+    ];
+    let parts = [
+        opening.into_iter().map(String::into_bytes).collect(),
+        runtime_call("accc_f_note_copy", &arguments),
+        vec![b"end do".to_vec(); loops.len()],
+        lines(["end block"]),
+    ];
+    Some(parts.concat())
+}
