@@ -200,6 +200,8 @@ impl<'a> Workshop<'a> {
                 .host_compiler(&["-I".as_ref(), source.folder().as_ref()]);
             // The user's standard has been checked; the calls to the stub need a later one.
             command.args(["-std=legacy", "-ffree-line-length-none", "-x", "f95"]);
+            // The splice saves the user's variables itself, since threads must not share its own.
+            command.arg("-fautomatic");
             // gfortran would give up the frame before a last call that copies a local array back.
             command.arg("-fno-optimize-sibling-calls");
         } else {

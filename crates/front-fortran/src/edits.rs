@@ -13,7 +13,7 @@ use crate::build::lifetimes::{HOLDS, Moment};
 use crate::host_data::Renaming;
 use crate::outline::flow::Flow;
 use crate::outline::regions::Region;
-use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
+use crate::outline::scopes::{Meaning, Scope, ScopeId, ScopeKind, TypeSpec};
 use crate::outline::{Outline, Statement};
 use crate::overlap;
 use crate::splice::{Edit, Insertion, lines, mention};
@@ -166,6 +166,44 @@ pub fn saves(outline: &Outline, map: &SourceMap) -> Vec<Edit> {
         .into_iter()
         .map(save)
         .collect()
+}
+
+/// Does for the user's own scopes what `-fno-automatic` would do for the splice's blocks too.
+pub fn blanket_saves<'a>(outline: &Outline<'a>, regions: &[Region], map: &SourceMap) -> Vec<Edit> {
+    let scopes = &outline.scopes;
+    let computes = regions.iter().filter(|it| it.is_compute());
+    let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
+    let save = |(id, scope): (ScopeId<'a>, &Scope)| {
+        let (first, unit) = (scope.statements.start, scopes.unit(id));
+        let is_block = matches!(
+            outline.statements.get(first)?.form,
+            Form::Scoped {
+                keyword: "block",
+                ..
+            }
+        );
+        let interface = scopes.separate_interface(unit).map(|it| it.1);
+        let mut headings = interface
+            .into_iter()
+            .chain([unit])
+            .map(|it| &scopes.all[it]);
+        let has_locals = match scope.kind {
+            ScopeKind::Procedure => !scope.is_interface,
+            kind => kind == ScopeKind::Construct && is_block,
+        };
+        (has_locals
+            && first >= outline.own_start
+            && !on_device.contains(&first)
+            && !outline.must_be_pure(first, id)
+            && !headings.any(|it| it.is_recursive || it.is_pure))
+        .then_some(())?;
+        let at = resume(outline, outline.prologue_end(id)?, map);
+        Some(Edit {
+            replaces: at..at,
+            insertion: Insertion::Statement(b"save".to_vec()),
+        })
+    };
+    scopes.all.iter().filter_map(save).collect()
 }
 
 /// The edits that put calls around the statement at `index`.

@@ -75,6 +75,8 @@ pub struct Setting<'f> {
     pub implies_routines: bool,
     /// Any procedure may be running several times at once, by recursion or on threads.
     pub is_reentrant: bool,
+    /// `-Msave`, which the splice then spells out.
+    pub saves_locals: bool,
 }
 
 /// Reads a file that gfortran accepts when it ignores directives. After errors, the module lacks
@@ -157,6 +159,7 @@ fn translate(
         copies_deeply,
         implies_routines,
         is_reentrant,
+        saves_locals,
         ..
     }: Setting,
     report: &mut Report,
@@ -236,6 +239,9 @@ fn translate(
     let mut edits = edits::plan(&outline, &regions, &spans, &module, map, form);
     if !is_reentrant {
         edits.splice(..0, edits::saves(&outline, map));
+    }
+    if saves_locals {
+        edits.splice(..0, edits::blanket_saves(&outline, &regions, map));
     }
     edits.retain(|edit| edit.replaces.start < length);
     for (index, upload) in edits::uploads(&outline, &flow, &module) {

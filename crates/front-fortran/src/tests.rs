@@ -6,6 +6,7 @@ fn run(source: &str, form: Form) -> (SourceMap, Option<(Module, Host)>, Report) 
     let mut map = SourceMap::new("t.f90", source.into());
     let setting = Setting {
         is_reentrant: false,
+        saves_locals: false,
         copies_deeply: false,
         implies_routines: false,
         form,

@@ -176,6 +176,9 @@ fn compile_text(
                 return job.translate(job.parse(map), object).and(refusal);
             }
             job.pass(&mut map, verdict, Job::judge)?;
+            if source.language == Language::Fortran {
+                job.keep_own_procedures(&mut map)?;
+            }
             let parsed = parsed.unwrap_or_else(|| job.parse(job.map(map.text().to_vec())));
             needed = job.translate(parsed, object)?;
         }

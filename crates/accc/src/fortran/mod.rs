@@ -4,6 +4,7 @@ mod include;
 mod modules;
 mod one_run;
 mod repair;
+mod standard;
 mod stdpar;
 
 use std::ffi::OsStr;

@@ -25,6 +25,7 @@ impl Job<'_> {
             is_reentrant: ["-fopenmp", "-frecursive", "-pthread"]
                 .iter()
                 .any(|flag| self.session.options.has(flag)),
+            saves_locals: self.session.options.has("-fno-automatic"),
             form: self.form(),
             kinds: Kinds {
                 integer: kind("-fdefault-integer-8"),

@@ -3,6 +3,7 @@
 pub(crate) mod attachments;
 mod comparisons;
 mod concurrent;
+mod externals;
 mod locality;
 mod objects;
 mod presence;
@@ -15,6 +16,7 @@ use crate::syntax::lines::{self, LineKind, physical_lines, starts_with_sentinel}
 use crate::syntax::piece::Piece;
 pub use comparisons::{Logicals, compare_as_logicals};
 pub use concurrent::host_concurrent_loops;
+pub use externals::{called_names, declare_external};
 pub use locality::without_locality;
 pub use objects::pass_as_bytes;
 pub use presence::ask_of_parts_in_place;

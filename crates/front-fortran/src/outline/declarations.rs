@@ -86,6 +86,7 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
             .iter()
             .any(|prefix| prefixes.contains(prefix))
             && !prefixes.contains(&"impure"),
+        is_recursive: prefixes.contains(&"recursive"),
         is_elemental: prefixes.contains(&"elemental"),
         has_other_symbol: prefixes.contains(&"module"),
         is_separate: prefixes.contains(&"module"),

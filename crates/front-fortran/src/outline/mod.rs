@@ -106,6 +106,29 @@ impl<'a> Outline<'a> {
         walk.outline
     }
 
+    /// The statement after which a declaration can be added to the scope: its last `use`, `import` or
+    /// `implicit`, or else its first line. A main program may have neither.
+    pub fn prologue_end(&self, id: ScopeId<'a>) -> Option<usize> {
+        let scope = &self.scopes.all[id];
+        let starts_with = |index: usize, keywords: &[&'static str]| {
+            let (mut text, form) = (self.statements[index].text, &self.statements[index].form);
+            matches!(form, Form::Specification) && text.any_keyword(keywords).is_some()
+        };
+        let first = scope.statements.start;
+        let has_heading = scope.kind != ScopeKind::Program || starts_with(first, &["program"]);
+        let is_declaration = |&index: &usize| {
+            let form = &self.statements[index].form;
+            index == first || matches!(form, Form::Specification | Form::Directive(_))
+        };
+        // What comes after these may hold other scopes.
+        let is_own = |&index: &usize| {
+            index == first || !starts_with(index, &["interface", "abstract", "contains", "end"])
+        };
+        let own = (first..self.statements.len()).take_while(|it| is_declaration(it) && is_own(it));
+        let prologue = own.filter(|&it| starts_with(it, &["use", "import", "implicit"]));
+        prologue.last().or(has_heading.then_some(first))
+    }
+
     /// Whether the file holds the body of a `routine` that a module declares.
     pub fn has_separate_routine(&self) -> bool {
         self.scopes.all.iter().any(|(id, scope)| {

@@ -43,6 +43,7 @@ pub struct Scope<'a> {
     pub result: Option<&'a str>,
     pub is_elemental: bool,
     pub is_pure: bool,
+    pub is_recursive: bool,
     pub is_interface: bool,
     /// A type from a module file, whose type-bound procedures only its source describes in full.
     pub has_unlisted_bindings: bool,

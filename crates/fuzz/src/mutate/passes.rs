@@ -51,6 +51,7 @@ pub fn compile(kind: Kind, text: Vec<u8>) -> bool {
             copies_deeply: false,
             implies_routines: false,
             is_reentrant: false,
+            saves_locals: false,
         };
         accc_front_fortran::parse(&mut map, setting, report)
             .map(|(module, host)| (module, Host::Fortran(host)))
