@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use accc_ir::rename::{Renaming, rewrite_everywhere};
 use accc_ir::{
-    ComputeKind, Construct, DataAction, DataItem, Expr, ExprKind, Extent, Fallback, Module, Origin,
-    OverlapTest, Section, Span, Subscript, Type, VarId, Variable, visit,
+    ComputeKind, Construct, DataAction, DataItem, Expr, ExprKind, Extent, Fallback, Module,
+    Notation, Origin, OverlapTest, Section, Span, Subscript, Type, VarId, Variable, visit,
 };
 
 use crate::address::{Access, Area, Root};
@@ -36,7 +36,7 @@ pub fn fallbacks(module: &mut Module, unit: &Unit) -> Vec<Construct> {
         let used = &mentioned(body) & &module.references;
         let mut is_exposed = !used.is_empty();
         visit::expressions(body, &mut |expr| is_exposed |= is_pointed_to(module, expr));
-        if !is_exposed {
+        if !is_exposed && !may_use_single_target(module, body) {
             continue;
         }
         let mut construct = module.constructs[position].clone();
@@ -84,6 +84,32 @@ fn is_pointed_to(module: &Module, place: &Expr) -> bool {
                 if module.pointed_members.contains(&module.records[id].fields[*field].name)),
             _ => false,
         }
+}
+
+/// Whether it may use a C pointer to one number, as `*p`. Any file can have aimed that at a scalar.
+fn may_use_single_target(module: &Module, body: &[accc_ir::Stmt]) -> bool {
+    let mut found = false;
+    visit::expressions(body, &mut |expr| {
+        found |= match &expr.kind {
+            ExprKind::Element { base, subscripts } => {
+                expr.ty.is_arithmetic()
+                    && !matches!(base.kind, ExprKind::AddressOf(_))
+                    && subscripts.iter().all(|it| it.index.as_int() == Some(0))
+            }
+            _ => false,
+        }
+    });
+    found && module.notation == Notation::C
+}
+
+/// Whether another file may know where the scalar lies, and the region uses no copy of it.
+fn may_be_known_elsewhere(region: &Region, scalar: VarId) -> bool {
+    let (module, declared) = (region.module, &region.module.variables[scalar]);
+    match &declared.origin {
+        Origin::Path(place) => matches!(&place.kind, ExprKind::Member { record, .. }
+            if !record.as_variable().is_some_and(|it| module.variables[it].unaliased)),
+        _ => is_shared(region, scalar) && module.known_elsewhere.contains(&scalar),
+    }
 }
 
 /// The host's own place for the scalar.
@@ -170,6 +196,11 @@ impl Suspects {
         for &scalar in scalars.iter().filter(|&&it| is_exposed(region, it)) {
             suspects.add_memory(region, scalar);
         }
+        if may_use_single_target(region.module, body) {
+            let mut others = scalars.clone();
+            others.retain(|&it| !is_exposed(region, it) && may_be_known_elsewhere(region, it));
+            suspects.add_single_targets(region, &others);
+        }
         let references = &scalars & &region.module.references;
         for &reference in &references {
             for &other in &scalars {
@@ -233,6 +264,39 @@ impl Suspects {
             };
             self.add_test(region, reference, section);
             (self.tests).extend(footprint::no_wrap_test(region, &survey, area.root));
+        }
+    }
+
+    /// The pointers of which the region uses only the first element, as it would if they led to a scalar.
+    fn add_single_targets(&mut self, region: &Region, scalars: &Variables) {
+        if scalars.is_empty() {
+            return;
+        }
+        let (module, survey) = (region.module, Survey::of(region));
+        // For each: whether it is used as no more than that, and whether it is written.
+        let mut pointers = BTreeMap::<VarId, (bool, bool)>::new();
+        for access in &survey.accesses {
+            if let Root::Pointee(pointer) = access.address.root {
+                let offset = access.address.offset.as_ref();
+                let (is_single, writes) = pointers.entry(pointer).or_insert((true, false));
+                *is_single &= offset.is_some_and(|it| it.total_bytes().is_zero());
+                *writes |= access.writes;
+            }
+        }
+        for (pointer, (_, writes)) in pointers.into_iter().filter(|it| it.1.0) {
+            let declared = &module.variables[pointer];
+            let target = declared.ty.element().filter(|it| it.is_arithmetic());
+            let Some(target) = target.filter(|_| !declared.unaliased) else {
+                continue;
+            };
+            for &scalar in scalars {
+                if (writes || is_written(region, scalar))
+                    && may_hold(module, target, &module.variables[scalar].ty)
+                {
+                    let place = section_at(footprint::base(region, pointer), module);
+                    self.add_test(region, scalar, place);
+                }
+            }
         }
     }
 

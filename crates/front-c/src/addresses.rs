@@ -14,6 +14,8 @@ pub struct Addresses<'a> {
     kept: HashSet<&'a [u8]>,
     /// Given to a function that the file defines.
     passed: HashSet<&'a [u8]>,
+    /// Given to any function.
+    lent: HashSet<&'a [u8]>,
 }
 
 /// Whether an `&` after these tokens takes an address.
@@ -80,6 +82,7 @@ impl<'a> Addresses<'a> {
                 _ => {}
             }
         }
+        found.lent.extend(arguments.iter().map(|it| it.1));
         arguments.retain(|(callee, _)| defined.contains(callee));
         found.passed.extend(arguments.into_iter().map(|it| it.1));
         found
@@ -91,6 +94,9 @@ impl<'a> Addresses<'a> {
             let name = name.as_bytes();
             if self.kept.contains(name) || *is_global && self.passed.contains(name) {
                 module.pointed_to.insert(*variable);
+            }
+            if *is_global || self.lent.contains(name) {
+                module.known_elsewhere.insert(*variable);
             }
         }
         let names = self.kept.iter().chain(&self.passed);

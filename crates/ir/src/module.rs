@@ -57,6 +57,8 @@ pub struct Module {
     pub references: BTreeSet<VarId>,
     /// The host's variables whose addresses the source hands on, so that a pointer may lead to them.
     pub pointed_to: BTreeSet<VarId>,
+    /// The scalars that another file can name, or has been given the address of.
+    pub known_elsewhere: BTreeSet<VarId>,
     /// The names of the members of which that holds.
     pub pointed_members: BTreeSet<String>,
     /// The names in the outline that lead into some other object, each with that object's text, or
