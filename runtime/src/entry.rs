@@ -275,20 +275,46 @@ unsafe extern "C" fn accc_rt_will_store(site: *const Site, host: usize, is_point
 }
 
 #[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_will_store_within(site: *const Site, base: usize, stores: u32) {
+    // SAFETY: the contract.
+    crate::data::ahead::note_within(unsafe { Place::of(site) }, base, stores);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn accc_rt_fetch_pointer(
+    site: *const Site,
+    name: *const c_char,
+    host: usize,
+    value: &mut usize,
+    queue: i64,
+) -> c_int {
+    // SAFETY: the contract.
+    let (place, name) = unsafe { (Place::of(site), Name::new(name)) };
+    crate::data::ahead::fetch_pointer(place, (host, name), value, queue).into()
+}
+
+#[unsafe(no_mangle)]
 unsafe extern "C" fn accc_rt_fetch_latest(
     site: *const Site,
     name: *const c_char,
     host: usize,
     value: *mut u8,
     bytes: usize,
+    uses: *const [usize; 2],
+    count: u32,
     queue: i64,
 ) {
     // SAFETY: the contract.
-    let (place, name, value) = unsafe {
+    let (place, name, value, uses) = unsafe {
         let value = std::slice::from_raw_parts_mut(value, bytes);
-        (Place::of(site), Name::new(name), value)
+        (
+            Place::of(site),
+            Name::new(name),
+            value,
+            c_array(uses, count as usize),
+        )
     };
-    crate::data::ahead::fetch(place, (host, name), value, queue);
+    crate::data::ahead::fetch(place, (host, name), value, uses, queue);
 }
 
 #[unsafe(no_mangle)]

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use accc_abi::{STORES_BEYOND, STORES_POINTERS};
+
 use crate::Span;
 use crate::message::{Name, Place};
 use crate::pool::Block;
@@ -27,6 +29,8 @@ pub struct Mapping {
     pub is_row: bool,
     /// Whether it is a chunk of the managed heap, whose two sides are one.
     pub is_managed: bool,
+    /// The `STORES_` bits for what regions may have changed somewhere in it.
+    pub stores: u32,
     /// The number of the directive that made it.
     pub birth: u64,
     pub async_use: AsyncUse,
@@ -47,6 +51,7 @@ impl Mapping {
             shape: None,
             is_row: false,
             is_managed: false,
+            stores: 0,
             birth: 0,
             async_use: AsyncUse::default(),
             name,
@@ -129,6 +134,8 @@ pub struct Table {
     empty: BTreeSet<usize>,
     /// The scalars that regions have stored to, each with whether it is a pointer.
     ahead: BTreeMap<usize, bool>,
+    /// The scalars in mappings with `stores` that have since been found unchanged, each with its bit.
+    level: BTreeMap<usize, u32>,
     /// Counts the changes to what is mapped and attached.
     version: u64,
     pub declared: crate::data::declared::Declared,
@@ -214,8 +221,54 @@ impl Table {
         has_copy
     }
 
+    /// For stores to anywhere in the array or record at `base`, or with `STORES_BEYOND`, to any other.
+    /// Gives the addresses that this covers.
+    pub fn set_ahead_within(&mut self, base: usize, stores: u32) -> Option<Span> {
+        let span = match stores & STORES_BEYOND {
+            0 => self.reached_from(base)?.host.clone(),
+            _ => 0..usize::MAX,
+        };
+        let unsettled = self
+            .level
+            .extract_if(span.clone(), |_, bit| *bit & stores != 0);
+        let mut gained = unsettled.fold(0, |all, it| all | it.1);
+        for mapping in self.overlapping_mut(&span).filter(|it| !it.is_managed) {
+            gained |= stores & !mapping.stores;
+            mapping.stores |= stores;
+        }
+        if gained & STORES_POINTERS != 0 {
+            self.outdate();
+        }
+        Some(span)
+    }
+
+    /// Whether a region has stored to this very scalar.
     pub fn is_ahead(&self, host: usize) -> bool {
         self.ahead.contains_key(&host)
+    }
+
+    /// Whether a region has stored such values to something that holds the scalar.
+    pub fn may_be_ahead(&self, host: usize, stores: u32) -> bool {
+        self.holding(host).is_some_and(|it| it.stores & stores != 0)
+            && !self.level.contains_key(&host)
+    }
+
+    pub fn is_pointer_ahead(&self, host: usize) -> bool {
+        self.is_ahead(host) || host != 0 && self.may_be_ahead(host, STORES_POINTERS)
+    }
+
+    pub fn set_level(&mut self, host: usize, bit: u32) {
+        self.level.insert(host, bit);
+    }
+
+    /// The host's value for what a pointer holds on the device.
+    pub fn host_pointer(&self, value: usize) -> Option<usize> {
+        // A pointer to a section that starts at a later element leads outside its mapping.
+        let mut attached = self.attachments.values().map(|it| it.0);
+        let attached = attached
+            .find(|it| it.value == value)
+            .map(|it| it.host_value());
+        attached.or_else(|| self.host_address(value))
     }
 
     /// For an update, which leaves attached pointers as they are.
@@ -286,6 +339,7 @@ impl Table {
             let key = (mapping.base, mapping.birth, mapping.host.start);
             self.by_base.remove(&key);
             (self.ahead.extract_if(mapping.host.clone(), |_, _| true)).for_each(drop);
+            (self.level.extract_if(mapping.host.clone(), |_, _| true)).for_each(drop);
             let inside = self
                 .attachments
                 .extract_if(mapping.host.clone(), |_, _| true);

@@ -77,10 +77,20 @@ void accc_rt_fetch(const accc_site *site, const char *name, void *host, const vo
 /* Comes before a region that may store to the integer or pointer at `host`. */
 void accc_rt_will_store(const accc_site *site, const void *host, unsigned is_pointer);
 
+/* The same, with ACCC_STORES_ bits, for anywhere in the array or record at `base`. It comes after
+   the region's own fetches. */
+void accc_rt_will_store_within(const accc_site *site, const void *base, unsigned stores);
+
 /* If a region has done so since the last update, waits for the queue and reads the device's integer
-   into `value`. */
+   into `value`. `uses` has `count` pairs: the bases of two sections that are tested, or that of an
+   implicit one and a null. A store that only may have reached the integer counts only if one of
+   those is absent, or a pair lies in one mapping. */
 void accc_rt_fetch_latest(const accc_site *site, const char *name, const void *host, void *value,
-                          unsigned long bytes, long queue);
+                          unsigned long bytes, const void *const *uses, unsigned count, long queue);
+
+/* The same for a pointer, for which `value` gets the host's address of the device's target. Zero if
+   that has none. */
+int accc_rt_fetch_pointer(const accc_site *site, const char *name, const void *host, void *value, long queue);
 
 /* Nonzero if two sections of host memory share no byte, on any target. With a null `second`:
    if no two rows that `first` reaches through pointers do. */

@@ -9,7 +9,7 @@ mod declare;
 use std::ffi::{c_char, c_void};
 
 /// Changes whenever an object built before would no longer work with the runtime.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 c_constants! {
     /// Targets, as bits.
@@ -21,6 +21,12 @@ c_constants! {
     TARGET_CHECK: u32 = 0x100;
     /// Beside the target in use: `ACCC_HOST_REGIONS` is set.
     HAS_HOST_REGIONS: u32 = 1 << 16;
+
+    /// What a region may store to an array or a record.
+    STORES_INTEGERS: u32 = 1;
+    STORES_POINTERS: u32 = 2;
+    /// It may do so through pointers that it reads, and so to any data.
+    STORES_BEYOND: u32 = 4;
 
     /// `acc_async_noval`.
     QUEUE_DEFAULT: i64 = -1;

@@ -171,12 +171,10 @@ impl Entering<'_, '_> {
             self.make_private(item, index, holdings)?;
             return Ok(Route::Done);
         }
-        let mut value = [0; POINTER_BYTES];
         if request.has(FLAG_IMPLICIT)
-            && (self.work).fetch_ahead(request.pointer, request.name, &mut value)?
+            && let Some(value) = (self.work).moved_pointer(request.pointer, request.name)?
         {
-            self.work.state.table.outdate();
-            locate(item, usize::from_ne_bytes(value), 0);
+            locate(item, value, 0);
             return Ok(Route::Done);
         }
         let table = &self.work.state.table;

@@ -24,7 +24,7 @@ pub unsafe fn may_fuse(place: Place, items: &mut [Item]) -> bool {
                 return false;
             };
             let table = &work.state.table;
-            if table.is_ahead(request.pointer)
+            if table.is_pointer_ahead(request.pointer)
                 || item.rank == 0 && !request.has(FLAG_RESULT) && table.is_ahead(request.base)
             {
                 return false;

@@ -3,12 +3,16 @@
 
 use std::collections::BTreeSet;
 
-use accc_ir::{Compute, DataAction, DataItem, Expr, ExprKind, Origin, StmtKind, Variable, visit};
+use accc_ir::{
+    Compute, DataAction, DataItem, Expr, ExprKind, Module, Origin, OverlapTest, Section, Stmt,
+    StmtKind, VarId, Variable, visit,
+};
 use accc_lower::{DevicePlan, Residence};
 
 use super::compute::Residences;
 use crate::names::quoted;
 use crate::printer::Printer;
+use crate::types::named;
 
 /// Whether accc chose its section, and may copy it.
 pub(super) fn is_inferred(item: &DataItem) -> bool {
@@ -32,6 +36,26 @@ fn is_fixed(place: &Expr, residence: &Residences) -> bool {
     }
 }
 
+pub(super) fn stored_place(stmt: &Stmt) -> Option<&Expr> {
+    match &stmt.kind {
+        StmtKind::Assign { place, .. } => Some(place),
+        StmtKind::Atomic(atomic) => Some(&atomic.target),
+        _ => None,
+    }
+}
+
+/// Whether the place is an integer or a pointer member whose address the stub can tell.
+pub(super) fn is_followed(module: &Module, place: &Expr, residence: &Residences) -> bool {
+    let is_local = |part: &Expr| {
+        (part.as_variable()).is_some_and(|it| module.variables[it].origin == Origin::Local)
+    };
+    let is_pointer = place.ty.is_pointer() && matches!(place.kind, ExprKind::Member { .. });
+    (is_pointer || place.ty.is_integer())
+        && place.as_variable().is_none()
+        && is_fixed(place, residence)
+        && !place.any(&is_local)
+}
+
 impl Printer<'_> {
     /// Tells the runtime of the single integers and pointer members that the region may change.
     pub(super) fn note_stores(&mut self, compute: &Compute, plan: &DevicePlan) {
@@ -47,22 +71,11 @@ impl Printer<'_> {
                 addresses.insert((self.host_address(variable), 0));
             }
         }
-        let is_local = |part: &Expr| {
-            (part.as_variable()).is_some_and(|it| module.variables[it].origin == Origin::Local)
-        };
         visit::statements(&compute.body, &mut |stmt| {
-            let place = match &stmt.kind {
-                StmtKind::Assign { place, .. } => place,
-                StmtKind::Atomic(atomic) => &atomic.target,
-                _ => return,
-            };
-            let is_pointer = place.ty.is_pointer() && matches!(place.kind, ExprKind::Member { .. });
-            if (is_pointer || place.ty.is_integer())
-                && place.as_variable().is_none()
-                && is_fixed(place, residence)
-                && !place.any(&is_local)
+            if let Some(place) = stored_place(stmt).filter(|it| is_followed(module, it, residence))
             {
-                addresses.insert((self.expr(&place.clone().address()), u8::from(is_pointer)));
+                let address = self.expr(&place.clone().address());
+                addresses.insert((address, u8::from(place.ty.is_pointer())));
             }
         });
         for (address, is_pointer) in addresses {
@@ -72,35 +85,106 @@ impl Printer<'_> {
         }
     }
 
-    /// Declares the device's value of each integer on which an inferred section or a test rests.
-    pub(super) fn fetch_latest(&mut self, compute: &Compute, plan: &DevicePlan) {
-        let items = plan
-            .items
+    /// Prints tests that come ahead of the region's own, in a block of their own.
+    pub(super) fn test_latest(&mut self, tests: &[OverlapTest], plan: Option<&DevicePlan>) {
+        self.fetch_latest(tests, plan, false);
+        self.overlap_tests(tests);
+        self.fetched.clear();
+    }
+
+    /// Declares the device's value of each integer and pointer member on which a test rests, or
+    /// `with_items`, an inferred section.
+    pub(super) fn fetch_latest(
+        &mut self,
+        tests: &[OverlapTest],
+        plan: Option<&DevicePlan>,
+        with_items: bool,
+    ) {
+        let Some(plan) = plan else {
+            return;
+        };
+        let items = plan.items.iter().map(|it| &it.0);
+        let items = items.filter(|it| with_items && is_inferred(it));
+        let pairs = tests
             .iter()
-            .map(|it| &it.0)
-            .filter(|it| is_inferred(it));
-        let tested = compute.overlap_tests.iter();
-        let tested = tested.flat_map(|it| it.second.iter().chain([&it.first]));
-        let ranges = (items.map(|it| &it.section).chain(tested)).flat_map(|it| &it.ranges);
-        let bounds = ranges.flat_map(|it| [&it.start, &it.count, &it.stride_bytes]);
-        let mut variables = BTreeSet::from_iter(bounds.flat_map(Expr::variables));
-        variables.retain(|it| {
+            .map(|it| (&it.first, Some(it.second.as_ref().unwrap_or(&it.first))));
+        let uses = Vec::from_iter(items.map(|it| (&it.section, None)).chain(pairs));
+        let rests_on = |section: &Section| -> BTreeSet<VarId> {
+            let bounds = section.ranges.iter();
+            let bounds = bounds.flat_map(|it| [&it.start, &it.count, &it.stride_bytes]);
+            bounds.flat_map(Expr::variables).collect()
+        };
+
+        let bases = tests
+            .iter()
+            .flat_map(|it| it.second.iter().chain([&it.first]));
+        let mut pointers = BTreeSet::from_iter(bases.flat_map(|it| it.base.variables()));
+        pointers.retain(|it| {
+            let Variable { ty, origin, .. } = &self.module.variables[*it];
+            let is_member = |place: &Expr| matches!(place.kind, ExprKind::Member { .. });
+            ty.is_pointer() && matches!(origin, Origin::Path(place) if is_member(place))
+        });
+        if !pointers.is_empty() {
+            self.line("int accc_has_targets = 1;");
+        }
+        for &pointer in &pointers {
+            let arguments = self.declare_latest(pointer);
+            self.line(format!(
+                "if (accc_enabled) accc_has_targets &= accc_rt_fetch_pointer({arguments}, accc_queue);"
+            ));
+        }
+        self.fetched = pointers;
+
+        let sections = uses.iter().flat_map(|it| it.1.into_iter().chain([it.0]));
+        let mut integers = BTreeSet::from_iter(sections.flat_map(rests_on));
+        integers.retain(|it| {
             let place = plan.versions[0].residence.get(it);
             matches!(place, Some(Residence::Device(_) | Residence::Either(_)))
                 && self.module.variables[*it].ty.is_integer()
         });
-        for &variable in &variables {
-            let (declared, host) = (
-                &self.module.variables[variable],
-                self.host_address(variable),
+        for &integer in &integers {
+            let (arguments, mut bases) = (self.declare_latest(integer), Vec::new());
+            for &(first, second) in &uses {
+                if second
+                    .into_iter()
+                    .chain([first])
+                    .any(|it| rests_on(it).contains(&integer))
+                {
+                    bases.push(self.latest_base(first));
+                    bases.push(second.map_or("0".to_owned(), |it| self.latest_base(it)));
+                }
+            }
+            let (ty, count) = (
+                self.spell(&self.module.variables[integer].ty),
+                bases.len() / 2,
             );
-            let (ty, label) = (self.spell(&declared.ty), quoted(&declared.name));
-            let value = format!("accc_latest_{}", self.name(variable));
-            self.line(format!("{ty} {value} = *{host};"));
             self.line(format!(
-                "if (accc_enabled) accc_rt_fetch_latest(&accc_here, {label}, {host}, &{value}, sizeof {value}, accc_queue);"
+                "if (accc_enabled) accc_rt_fetch_latest({arguments}, sizeof({ty}), (const void *[]){{{}}}, {count}, accc_queue);",
+                bases.join(", ")
             ));
         }
-        self.fetched = variables;
+        self.fetched.extend(integers);
+    }
+
+    /// Starts it with the host's value, and gives the first arguments of the call that fetches it.
+    fn declare_latest(&mut self, variable: VarId) -> String {
+        let (declared, host) = (
+            &self.module.variables[variable],
+            self.host_address(variable),
+        );
+        let value = format!("accc_latest_{}", self.name(variable));
+        self.line(format!(
+            "{} = *{host};",
+            named(&self.spell(&declared.ty), &value)
+        ));
+        format!("&accc_here, {}, {host}, &{value}", quoted(&declared.name))
+    }
+
+    /// Where the section starts, by the pointers that have been fetched.
+    pub(super) fn latest_base(&mut self, section: &Section) -> String {
+        self.reads_fetched = true;
+        let base = self.operand(&section.base);
+        self.reads_fetched = false;
+        format!("(void *){base}")
     }
 }

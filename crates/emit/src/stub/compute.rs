@@ -49,10 +49,11 @@ fn waves(launch: &Launch) -> &'static str {
 impl<'e> Printer<'e> {
     pub(super) fn compute(&mut self, construct: &Construct, compute: &Compute, region: &'e Region) {
         construct.waits.iter().for_each(|queues| self.wait(queues));
-        (region.device.iter()).for_each(|plan| self.fetch_latest(compute, plan));
+        self.fetch_latest(&compute.overlap_tests, region.device.as_ref(), true);
         if !compute.overlap_tests.is_empty() {
             self.overlap_tests(&compute.overlap_tests);
         }
+        (region.device.iter()).for_each(|plan| self.note_stores_within(construct, compute, plan));
         self.line("const accc_hostrun *accc_host_run = 0;");
         if let Some(plan) = &region.device {
             self.line("const unsigned accc_where = accc_enabled ? accc_rt_target(&accc_here) : 0;");

@@ -1,15 +1,16 @@
 //! Prints the part of a stub that hands its region to the stub of its [`Fallback`].
 
 use accc_ir::{Fallback, Origin};
+use accc_lower::DevicePlan;
 
 use crate::printer::Printer;
 
 impl Printer<'_> {
     /// Returns from the stub if the fallback has run.
-    pub(super) fn fall_back(&mut self, fallback: &Fallback) {
+    pub(super) fn fall_back(&mut self, fallback: &Fallback, plan: Option<&DevicePlan>) {
         let call = self.unit.stub(fallback.construct).call;
         self.braces("", |out| {
-            out.overlap_tests(&fallback.tests);
+            out.test_latest(&fallback.tests, plan);
             let mut condition = "!accc_disjoint".to_owned();
             for &reference in &fallback.untestable {
                 let address = out.host_address(reference);

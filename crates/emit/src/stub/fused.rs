@@ -7,14 +7,16 @@ use super::compute::lie_apart;
 use crate::printer::Printer;
 
 impl<'e> Printer<'e> {
-    /// Returns from the stub if the region's work is done, by it or by an earlier one.
-    pub(super) fn take_part_in_fusion(&mut self, index: usize) {
+    /// Returns from the stub if the region's work is done, by it or by an earlier one. `when_done`
+    /// prints what must come before that.
+    pub(super) fn take_part_in_fusion(&mut self, index: usize, when_done: &dyn Fn(&mut Self)) {
         match self.unit.program.fused.range(..=index).next_back() {
             Some((&first, fused)) if first == index => {
-                self.braces("", |out| out.fused(index, fused))
+                self.braces("", |out| out.fused(index, fused, when_done))
             }
             Some((first, fused)) if index < first + fused.regions => {
                 self.braces("if (accc_regions_done)", |out| {
+                    when_done(out);
                     out.line("accc_regions_done--;");
                     out.line("return;");
                 })
@@ -24,7 +26,7 @@ impl<'e> Printer<'e> {
         self.reads_host = true;
     }
 
-    fn fused(&mut self, first: usize, fused: &'e Fused) {
+    fn fused(&mut self, first: usize, fused: &'e Fused, when_done: &dyn Fn(&mut Self)) {
         let regions = &self.module.constructs[first..first + fused.regions];
         let overlap_tests: Vec<_> = (regions.iter())
             .flat_map(|region| match &region.kind {
@@ -32,7 +34,7 @@ impl<'e> Printer<'e> {
                 _ => Vec::new(),
             })
             .collect();
-        self.overlap_tests(&overlap_tests);
+        self.test_latest(&overlap_tests, Some(&fused.plan));
         let count = self.items(
             fused.plan.items.iter().map(|(item, usage)| (item, *usage)),
             None,
@@ -57,6 +59,8 @@ impl<'e> Printer<'e> {
                 });
                 out.line(format!("accc_rt_compute_end({items}, accc_queue);"));
                 out.braces("if (accc_fuses)", |out| {
+                    out.reads_host = true;
+                    when_done(out);
                     out.line(format!("accc_regions_done = {};", fused.regions - 1));
                     out.line("return;");
                 });

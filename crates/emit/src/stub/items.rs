@@ -75,10 +75,11 @@ impl Printer<'_> {
             (usage == ItemUse::Result).then_some("ACCC_FLAG_RESULT"),
         ];
         let flags: Vec<&str> = flags.into_iter().flatten().collect();
+        let base = format!("(void *){}", self.operand(&item.section.base));
         let mut fields = format!(
             ".name = {}, .action = ACCC_ACTION_{action}, {}",
             quoted(self.unit.map.reworded(&item.text)),
-            self.section(&item.section, super::ahead::is_inferred(item))
+            self.section(&item.section, &base, super::ahead::is_inferred(item))
         );
         if !flags.is_empty() {
             fields += &format!(", .flags = {}", flags.join(" | "));
@@ -106,7 +107,7 @@ impl Printer<'_> {
         format!("{{{fields}}},")
     }
 
-    fn section(&mut self, section: &Section, is_inferred: bool) -> String {
+    fn section(&mut self, section: &Section, base: &str, is_inferred: bool) -> String {
         self.reads_fetched = is_inferred;
         let ranges: Vec<String> = section
             .ranges
@@ -126,11 +127,7 @@ impl Printer<'_> {
             })
             .collect();
         self.reads_fetched = false;
-        let fields = format!(
-            ".base = (void *){}, .element_bytes = {}",
-            self.operand(&section.base),
-            section.element_bytes
-        );
+        let fields = format!(".base = {base}, .element_bytes = {}", section.element_bytes);
         match ranges.len() {
             0 => fields,
             rank => format!(
@@ -142,23 +139,39 @@ impl Printer<'_> {
 
     /// Declares `accc_disjoint`, which is true if every test passes.
     pub(super) fn overlap_tests(&mut self, tests: &[OverlapTest]) {
-        self.line("int accc_disjoint = 1;");
-        for test in tests {
-            let first = format!("&(accc_item){{{}}}", self.section(&test.first, true));
-            let second = test.second.as_ref().map_or("0".to_owned(), |second| {
-                format!("&(accc_item){{{}}}", self.section(second, true))
-            });
-            let in_place = match &test.second {
-                Some(second) if test.same_base_is_safe => format!(
-                    "(void *){} == (void *){} || ",
-                    self.operand(&test.first.base),
-                    self.operand(&second.base)
-                ),
-                _ => String::new(),
-            };
-            self.line(format!(
-                "accc_disjoint = accc_disjoint && ({in_place}accc_rt_disjoint({first}, {second}));"
-            ));
+        let mut fetched = self.fetched.iter();
+        match fetched.any(|it| self.module.variables[*it].ty.is_pointer()) {
+            true => self.line("int accc_disjoint = accc_has_targets;"),
+            false => self.line("int accc_disjoint = 1;"),
         }
+        for test in tests {
+            let passes = self.overlap_test(test);
+            self.line(format!("accc_disjoint = accc_disjoint && ({passes});"));
+        }
+    }
+
+    fn overlap_test(&mut self, test: &OverlapTest) -> String {
+        let mut describe = |section: &Section| {
+            let base = self.latest_base(section);
+            let item = format!("&(accc_item){{{}}}", self.section(section, &base, true));
+            (base, item)
+        };
+        let (base, first) = describe(&test.first);
+        let Some(other) = &test.second else {
+            return format!("accc_rt_disjoint({first}, 0)");
+        };
+        let (other_base, second) = describe(other);
+        let in_place = match test.same_base_is_safe {
+            true => format!("{base} == {other_base} || "),
+            false => String::new(),
+        };
+        let is_single = |it: &Section| it.ranges.is_empty() && it.extent == Extent::Exact;
+        if is_single(&test.first) && is_single(other) {
+            let (bytes, other_bytes) = (test.first.element_bytes, other.element_bytes);
+            return format!(
+                "{in_place}{base} + {bytes} <= {other_base} || {other_base} + {other_bytes} <= {base}"
+            );
+        }
+        format!("{in_place}accc_rt_disjoint({first}, {second})")
     }
 }

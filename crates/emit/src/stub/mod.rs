@@ -9,6 +9,7 @@ mod fallback;
 mod fused;
 mod items;
 mod sizes;
+mod stores;
 mod tuned;
 mod unit;
 
@@ -129,11 +130,14 @@ impl<'e> Printer<'e> {
                 for obstacle in &compute.obstacles {
                     self.stop_at(obstacle, &construct.function);
                 }
-                compute.fallback.iter().for_each(|it| self.fall_back(it));
                 let region = &self.unit.program.regions[&index];
+                (compute.fallback.iter()).for_each(|it| self.fall_back(it, region.device.as_ref()));
                 (region.device.iter()).for_each(|plan| self.note_stores(compute, plan));
                 if !self.unit.compares {
-                    self.take_part_in_fusion(index);
+                    self.take_part_in_fusion(index, &|out| {
+                        let plans = region.device.iter();
+                        plans.for_each(|plan| out.note_stores_within(construct, compute, plan))
+                    });
                 }
                 return self.compute(construct, compute, region);
             }
