@@ -18,7 +18,6 @@ use crate::outline::{Outline, Statement};
 use crate::overlap;
 use crate::splice::{Edit, Insertion, lines, mention};
 use crate::syntax::lines::LineKind;
-use crate::syntax::openmp;
 use crate::syntax::statement::Form;
 use crate::words::HostVariable;
 
@@ -123,24 +122,6 @@ pub fn uploads(outline: &Outline, flow: &Flow, module: &Module) -> Vec<(usize, I
     };
     let calls = async_uploads(&module.outline);
     calls.into_iter().filter_map(place).collect()
-}
-
-/// The OpenMP directives between a statement and the one before it.
-pub fn openmp_before(
-    outline: &Outline,
-    index: usize,
-    map: &SourceMap,
-    form: crate::Form,
-) -> Vec<openmp::OpenMp> {
-    openmp::directives(map.text(), gap_before(outline, index), form)
-}
-
-/// Where the comments before a statement lie.
-pub fn gap_before(outline: &Outline, index: usize) -> Range<usize> {
-    let range = |index: usize| outline.statements[index].line.span.range();
-    let end = range(index).start;
-    let previous = index.checked_sub(1).filter(|&it| it >= outline.own_start);
-    previous.map_or(end..end, |it| range(it).end.min(end)..end)
 }
 
 /// Whether others can be put around the statement.

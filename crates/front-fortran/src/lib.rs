@@ -249,7 +249,7 @@ fn translate(
         calls.or_default().push(upload);
     }
     let renaming = host_data::Renaming::new(&outline, &regions, &views);
-    copied_arguments::add(&renaming, &regions, &flow, (map, form), &mut lifetimes);
+    let watches = copied_arguments::add(&renaming, &regions, &flow, (map, form), &mut lifetimes);
     while let Some(((index, moment), calls)) = lifetimes.calls.pop_first() {
         let closing = match moment {
             Moment::Before => lifetimes.calls.remove(&(index, Moment::After)),
@@ -265,6 +265,7 @@ fn translate(
             map,
         )?);
     }
+    edits.extend(watches);
     edits.sort_by_key(|edit| (edit.replaces.start, edit.replaces.end));
     renaming.add_edits(map, &mut edits);
     Ok((

@@ -8,6 +8,7 @@ mod arrays;
 mod demands;
 mod designators;
 mod layout;
+mod led;
 mod second_form;
 mod watch;
 
@@ -16,18 +17,20 @@ use std::collections::HashSet;
 use accc_source::SourceMap;
 
 use crate::build::lifetimes::Lifetimes;
-use crate::edits::{has_room, openmp_before};
+use crate::edits::has_room;
 use crate::host_data::Renaming;
 use crate::outline::Outline;
 use crate::outline::allocations::Part;
 use crate::outline::flow::Flow;
 use crate::outline::regions::Region;
 use crate::outline::scopes::{ScopeId, Symbol};
-use crate::splice::Insertion;
+use crate::splice::{Edit, Insertion};
 use crate::syntax::piece::Piece;
 use crate::syntax::statement::Form;
 use arrays::{Array, Finder};
+use led::{Comments, Lead};
 use second_form::SecondForm;
+use watch::Watch;
 
 /// The statements besides assignments that may stand after a one-line `if`, and take expressions.
 const REPEATABLE: [&str; 11] = [
@@ -97,35 +100,43 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// Adds what the sites need that the host runs.
+/// Adds what the sites need that the host runs. Gives the edits that belong to no one statement.
 pub fn add<'a>(
     renaming: &Renaming<'_, 'a>,
     regions: &[Region],
     flow: &Flow,
     (map, form): (&SourceMap, crate::Form),
     lifetimes: &mut Lifetimes,
-) {
+) -> Vec<Edit> {
     let outline = renaming.outline;
     let computes = regions.iter().filter(|it| it.is_compute());
     let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
-    let is_atomic = |index: usize| {
-        (1..=index.min(2)).any(|distance| {
-            let directives = openmp_before(outline, index + 1 - distance, map, form);
-            (directives.last()).is_some_and(|it| it.atomic_statements >= distance)
-        })
-    };
+    let (comments, mut edits) = (Comments { outline, map, form }, Vec::new());
     for site in outline.copying_sites() {
         let index = site.statement;
-        if on_device.contains(&index) || !has_room(outline, flow, index) || is_atomic(index) {
+        if on_device.contains(&index) {
             continue;
         }
         let spell = &|text| renaming.spell(index, text);
-        let (second_form, copied) = SecondForm::of(outline, &site);
-        watch::add(outline, &site, &copied, spell, (map, form), lifetimes);
-        if let Some(added) = second_form.map(|it| it.alternative(spell)) {
-            lifetimes.surround(outline, (index, site.part), added.map(statements));
+        let watch = |copied: &[&Array<'a>]| Watch::of(outline, &site, copied, spell, map);
+        match comments.lead_of(index) {
+            Lead::Led(whole) => {
+                let both = watch(&Vec::from_iter(&site.arrays)).zip(whole);
+                edits.extend(both.into_iter().flat_map(|(it, whole)| it.around(whole)));
+            }
+            Lead::Free if has_room(outline, flow, index) => {
+                let (second_form, copied) = SecondForm::of(outline, &site);
+                if let Some(watch) = watch(&copied) {
+                    watch.add(outline, &site, lifetimes);
+                }
+                if let Some(added) = second_form.map(|it| it.alternative(spell)) {
+                    lifetimes.surround(outline, (index, site.part), added.map(statements));
+                }
+            }
+            Lead::Free => {}
         }
     }
+    edits
 }
 
 fn statements(lines: Vec<Vec<u8>>) -> Vec<Insertion> {

@@ -1,65 +1,70 @@
 //! Tells the runtime of the arrays that gfortran copies, for as long as it works out their statement.
 
+use std::ops::Range;
+
 use accc_source::SourceMap;
 
 use super::arrays::Array;
 use super::layout::{DUMMY, Layout, text_of, with_inquiries};
 use super::{Site, statements};
 use crate::build::lifetimes::{Lifetimes, Moment};
-use crate::edits::{gap_before, openmp_before};
 use crate::host_data::Spell;
 use crate::outline::Outline;
 use crate::outline::allocations::Part;
-use crate::splice::{lines, mention, runtime_call};
+use crate::splice::{Edit, Insertion, lines, mention, runtime_call};
 use crate::syntax::statement::Form;
 
-pub fn add<'a>(
-    outline: &Outline<'a>,
-    site: &Site<'a>,
-    copied: &[&Array<'a>],
-    spell: Spell<'_, 'a>,
-    (map, form): (&SourceMap, crate::Form),
-    lifetimes: &mut Lifetimes,
-) {
-    let index = site.statement;
-    let line = format!("{}_8", map.locate(site.text.span()).line);
-    let line = (line.as_str(), "integer(8), value");
-    let notes = copied
-        .iter()
-        .filter_map(|it| note(outline, site, it, spell, map, line));
-    let mut before = notes.collect::<Vec<_>>().concat();
-    if before.is_empty() || site.may_jump(outline) || is_bound_to_comment(outline, index, map, form)
-    {
-        return;
-    }
-    let variables = outline.implicit_variables(&outline.statements[index..=index], site.scope);
-    before.splice(..0, variables.into_iter().map(mention));
-    let after = statements(runtime_call("accc_f_end_copies", &[line]));
-    if !matches!(site.part, Part::Elsewhere) {
-        return lifetimes.surround(outline, (index, site.part), [statements(before), after]);
-    }
-    let opening = lifetimes.calls.entry((index, Moment::Before));
-    opening.or_default().extend(statements(before));
-    for last in sequels(outline, index) {
-        let closing = lifetimes.calls.entry((last, Moment::After));
-        closing.or_default().extend(after.clone());
-    }
+pub struct Watch {
+    before: Vec<Insertion>,
+    after: Vec<Insertion>,
 }
 
-/// Whether it starts a loop that nothing may part from the directive before it, or before its nest.
-fn is_bound_to_comment(
-    outline: &Outline,
-    index: usize,
-    map: &SourceMap,
-    form: crate::Form,
-) -> bool {
-    let is_loop = |it: &usize| matches!(outline.statements[*it].form, Form::Do { .. });
-    (0..=index).rev().take_while(is_loop).any(|it| {
-        let comments = map.text()[gap_before(outline, it)].to_ascii_lowercase();
-        let directives = openmp_before(outline, it, map, form);
-        directives.last().is_some_and(|it| !it.is_end)
-            || comments.windows(4).any(|it| it == b"gcc$")
-    })
+impl Watch {
+    pub fn of<'a>(
+        outline: &Outline<'a>,
+        site: &Site<'a>,
+        copied: &[&Array<'a>],
+        spell: Spell<'_, 'a>,
+        map: &SourceMap,
+    ) -> Option<Self> {
+        let line = format!("{}_8", map.locate(site.text.span()).line);
+        let line = (line.as_str(), "integer(8), value");
+        let notes = (copied.iter()).filter_map(|it| note(outline, site, it, spell, map, line));
+        let mut before = notes.collect::<Vec<_>>().concat();
+        if before.is_empty() || site.may_jump(outline) {
+            return None;
+        }
+        let statement = &outline.statements[site.statement..=site.statement];
+        let variables = outline.implicit_variables(statement, site.scope);
+        before.splice(..0, variables.into_iter().map(mention));
+        Some(Self {
+            before: statements(before),
+            after: statements(runtime_call("accc_f_end_copies", &[line])),
+        })
+    }
+
+    pub fn add(self, outline: &Outline, site: &Site, lifetimes: &mut Lifetimes) {
+        let index = site.statement;
+        if !matches!(site.part, Part::Elsewhere) {
+            return lifetimes.surround(outline, (index, site.part), [self.before, self.after]);
+        }
+        let opening = lifetimes.calls.entry((index, Moment::Before));
+        opening.or_default().extend(self.before);
+        for last in sequels(outline, index) {
+            let closing = lifetimes.calls.entry((last, Moment::After));
+            closing.or_default().extend(self.after.clone());
+        }
+    }
+
+    pub fn around(self, whole: Range<usize>) -> impl Iterator<Item = Edit> {
+        let ends = [(whole.start, self.before), (whole.end, self.after)];
+        ends.into_iter().flat_map(|(at, insertions)| {
+            insertions.into_iter().map(move |insertion| Edit {
+                replaces: at..at,
+                insertion,
+            })
+        })
+    }
 }
 
 /// The statements after which control goes on, once the head of the construct has been worked out.

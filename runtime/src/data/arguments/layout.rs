@@ -37,6 +37,27 @@ pub fn name() -> Name {
     c"(array argument)".into()
 }
 
+impl Words {
+    /// # Safety
+    /// As many dimensions follow the words as they say.
+    unsafe fn dimensions<'w>(words: *const Words) -> &'w [Dimension] {
+        // SAFETY: the caller's promise.
+        unsafe { c_array(words.add(1).cast(), (*words).rank) }
+    }
+
+    /// # Safety
+    /// The same, and the array has elements.
+    pub unsafe fn hull(words: *const Words) -> Span {
+        // SAFETY: the caller's promise.
+        let (dimensions, words) = unsafe { (Self::dimensions(words), &*words) };
+        let element = words.first..words.first + words.element_bytes;
+        dimensions.iter().fold(element, |hull, it| {
+            let reach = (it.extent - 1) as isize * it.stride_bytes;
+            hull.start.wrapping_add_signed(reach.min(0))..hull.end.wrapping_add_signed(reach.max(0))
+        })
+    }
+}
+
 impl Layout {
     /// # Safety
     /// As many dimensions follow the words as they say.
@@ -46,7 +67,7 @@ impl Layout {
             Layout {
                 first: (*words).first,
                 element_bytes: (*words).element_bytes,
-                dimensions: SmallVec::from_slice(c_array(words.add(1).cast(), (*words).rank)),
+                dimensions: SmallVec::from_slice(Words::dimensions(words)),
             }
         }
     }
@@ -60,15 +81,6 @@ impl Layout {
     pub fn partway(&self, halves: usize) -> usize {
         let step = |it: &Dimension| ((it.extent - 1) * halves / 2) as isize * it.stride_bytes;
         (self.first).wrapping_add_signed(self.dimensions.iter().map(step).sum())
-    }
-
-    /// It has elements.
-    pub fn hull(&self) -> Span {
-        let whole = self.first..self.first + self.element_bytes;
-        self.dimensions.iter().fold(whole, |hull, it| {
-            let reach = (it.extent - 1) as isize * it.stride_bytes;
-            hull.start.wrapping_add_signed(reach.min(0))..hull.end.wrapping_add_signed(reach.max(0))
-        })
     }
 
     /// Visits the address of each element, with its offset in a packed copy. It has elements.

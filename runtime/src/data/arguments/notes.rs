@@ -38,10 +38,11 @@ unsafe extern "C" fn accc_f_note_copy(
     length: usize,
 ) {
     // SAFETY: the front end has filled in the words, and the label is a constant.
-    let (original, words, label) = unsafe { (Layout::of(words), &*words, c_array(label, length)) };
+    let (original, facts, label) = unsafe { (Layout::of(words), &*words, c_array(label, length)) };
     // Every compiler copies an array with gaps for a `contiguous` dummy.
-    let is_needless = words.must_be_packed == 0 || words.has_gaps == 0;
-    if is_needless && original.bytes() > 0 && is_on_device(&original) {
+    let is_needless = facts.must_be_packed == 0 || facts.has_gaps == 0;
+    // SAFETY: as above, and the array has elements.
+    if is_needless && original.bytes() > 0 && unsafe { is_on_device(words) } {
         let note = Note {
             original,
             line,

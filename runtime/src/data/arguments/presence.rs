@@ -12,18 +12,26 @@ use crate::{devices, table};
 /// Addresses that no mapping held, and the count of insertions at that time.
 type Gap = (usize, usize, u64);
 
-thread_local!(static RECENT_GAPS: Cell<[Gap; 4]> = const { Cell::new([(0, 0, 0); 4]) });
+thread_local!(static RECENT_GAPS: [Cell<Gap>; 4] = const { [const { Cell::new((0, 0, 0)) }; 4] });
 
 pub const PLACE: &std::ffi::CStr = c"the passing of an array";
 
-/// Other components of the elements may be mapped by themselves, so only these elements count.
-pub fn is_on_device(layout: &Layout) -> bool {
-    let (hull, now, mut gaps) = (layout.hull(), table::insertions(), RECENT_GAPS.get());
-    let holds_it =
-        |&(start, end, then): &Gap| then == now && start <= hull.start && hull.end <= end;
-    if gaps.iter().any(holds_it) {
+/// # Safety
+/// The front end has filled in the words, for an array that has elements.
+pub unsafe fn is_on_device(words: *const Words) -> bool {
+    // SAFETY: the caller's promise.
+    let (hull, now) = (unsafe { Words::hull(words) }, table::insertions());
+    let holds_it = |(start, end, then): Gap| then == now && start <= hull.start && hull.end <= end;
+    if RECENT_GAPS.with(|gaps| gaps.iter().map(Cell::get).any(holds_it)) {
         return false;
     }
+    // SAFETY: as above.
+    search(&unsafe { Layout::of(words) }, now)
+}
+
+/// Other components of the elements may be mapped by themselves, so only these elements count.
+#[inline(never)]
+fn search(layout: &Layout, now: u64) -> bool {
     let (mut is_found, mut gap) = (false, (0, usize::MAX, now));
     devices::on_each(|| {
         on_device(Place::call(PLACE), QUEUE_SYNC, |work| {
@@ -35,10 +43,8 @@ pub fn is_on_device(layout: &Layout) -> bool {
             Ok(())
         });
     });
-    if holds_it(&gap) {
-        gaps.rotate_right(1);
-        gaps[0] = gap;
-        RECENT_GAPS.set(gaps);
+    if !is_found {
+        RECENT_GAPS.with(|gaps| gaps.iter().fold(gap, |newer, older| older.replace(newer)));
     }
     is_found
 }
@@ -47,5 +53,5 @@ pub fn is_on_device(layout: &Layout) -> bool {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn accc_f_look_for(words: *mut Words) {
     // SAFETY: the front end has filled in the words.
-    unsafe { (*words).reply = is_on_device(&Layout::of(words)).into() }
+    unsafe { (*words).reply = is_on_device(words).into() }
 }
