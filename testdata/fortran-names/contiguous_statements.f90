@@ -97,7 +97,7 @@ contains
     call star(given)
     call star(missing)
     if (total(x(1:two())) /= 4 .or. calls /= 1) stop 1
-    if (total(x(1:4:two())) < 2 .or. calls /= 2) stop 2
+    if (total(spare(1:4:two())) /= 2 .or. calls /= 2) stop 2
     if (.total. x /= 8) stop 3
     kept = tally(1) + x
     if (kept%count /= 9) stop 4

@@ -182,9 +182,12 @@ impl Printer<'_> {
 
     /// Where the section starts, by the pointers that have been fetched.
     pub(super) fn latest_base(&mut self, section: &Section) -> String {
+        // A section may start at a fetched integer's own address.
+        let all = self.fetched.clone();
+        (self.fetched).retain(|it| self.module.variables[*it].ty.is_pointer());
         self.reads_fetched = true;
         let base = self.operand(&section.base);
-        self.reads_fetched = false;
+        (self.fetched, self.reads_fetched) = (all, false);
         format!("(void *){base}")
     }
 }
