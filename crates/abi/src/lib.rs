@@ -24,6 +24,12 @@ c_constants! {
     /// Beside the target in use: `ACCC_HOST_REGIONS` is set.
     HAS_HOST_REGIONS: u32 = 1 << 16;
 
+    /// What a region may store to an array or a record.
+    STORES_INTEGERS: u32 = 1;
+    STORES_POINTERS: u32 = 2;
+    /// It may do so through pointers that it reads, and so to any data.
+    STORES_BEYOND: u32 = 4;
+
     /// `acc_async_noval`.
     QUEUE_DEFAULT: i64 = -1;
     /// `acc_async_sync`.

@@ -13,14 +13,13 @@ use crate::build::lifetimes::{HOLDS, Moment};
 use crate::host_data::Renaming;
 use crate::outline::flow::Flow;
 use crate::outline::regions::Region;
-use crate::outline::scopes::{Meaning, ScopeId, ScopeKind, TypeSpec};
+use crate::outline::scopes::{Meaning, Scope, ScopeId, ScopeKind, TypeSpec};
 use crate::outline::{Outline, Statement};
+use crate::overlap;
 use crate::splice::{Edit, Insertion, lines, mention};
 use crate::syntax::lines::LineKind;
-use crate::syntax::openmp;
 use crate::syntax::statement::Form;
 use crate::words::HostVariable;
-use crate::{contiguous, overlap};
 
 /// How the names of the library's routines that wait for a queue, or test one, start.
 const WAITING_ROUTINES: [&str; 5] = [
@@ -125,45 +124,8 @@ pub fn uploads(outline: &Outline, flow: &Flow, module: &Module) -> Vec<(usize, I
     calls.into_iter().filter_map(place).collect()
 }
 
-/// Those of the places that would copy an array, and that the host runs as they are written.
-pub fn packing_sites<'a>(
-    outline: &Outline<'a>,
-    regions: &[Region],
-    flow: &Flow,
-    map: &SourceMap,
-    form: crate::Form,
-) -> Vec<contiguous::Site<'a>> {
-    let mut sites = outline.packing_sites();
-    if !sites.is_empty() {
-        let computes = regions.iter().filter(|it| it.is_compute());
-        let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
-        sites.retain(|it| {
-            !on_device.contains(&it.statement)
-                && has_room(outline, flow, it.statement)
-                && !is_openmp_atomic(outline, it.statement, map, form)
-        });
-    }
-    sites
-}
-
-fn is_openmp_atomic(outline: &Outline, index: usize, map: &SourceMap, form: crate::Form) -> bool {
-    let range = |index: usize| outline.statements[index].line.span.range();
-    (1..=2).any(|distance| {
-        let previous = index
-            .checked_sub(distance)
-            .filter(|&it| it >= outline.own_start);
-        previous.is_some_and(|previous| {
-            let (start, end) = (range(previous).end, range(previous + 1).start);
-            let directives = openmp::directives(map.text(), start..end.max(start), form);
-            directives
-                .last()
-                .is_some_and(|it| it.atomic_statements >= distance)
-        })
-    })
-}
-
 /// Whether others can be put around the statement.
-fn has_room(outline: &Outline, flow: &Flow, index: usize) -> bool {
+pub fn has_room(outline: &Outline, flow: &Flow, index: usize) -> bool {
     !(ends_loop(outline, index) && flow.is_jumped_to(index))
 }
 
@@ -185,6 +147,44 @@ pub fn saves(outline: &Outline, map: &SourceMap) -> Vec<Edit> {
         .into_iter()
         .map(save)
         .collect()
+}
+
+/// Does for the user's own scopes what `-fno-automatic` would do for the splice's blocks too.
+pub fn blanket_saves<'a>(outline: &Outline<'a>, regions: &[Region], map: &SourceMap) -> Vec<Edit> {
+    let scopes = &outline.scopes;
+    let computes = regions.iter().filter(|it| it.is_compute());
+    let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
+    let save = |(id, scope): (ScopeId<'a>, &Scope)| {
+        let (first, unit) = (scope.statements.start, scopes.unit(id));
+        let is_block = matches!(
+            outline.statements.get(first)?.form,
+            Form::Scoped {
+                keyword: "block",
+                ..
+            }
+        );
+        let interface = scopes.separate_interface(unit).map(|it| it.1);
+        let mut headings = interface
+            .into_iter()
+            .chain([unit])
+            .map(|it| &scopes.all[it]);
+        let has_locals = match scope.kind {
+            ScopeKind::Procedure => !scope.is_interface,
+            kind => kind == ScopeKind::Construct && is_block,
+        };
+        (has_locals
+            && first >= outline.own_start
+            && !on_device.contains(&first)
+            && !outline.must_be_pure(first, id)
+            && !headings.any(|it| it.is_recursive || it.is_pure))
+        .then_some(())?;
+        let at = resume(outline, outline.prologue_end(id)?, map);
+        Some(Edit {
+            replaces: at..at,
+            insertion: Insertion::Statement(b"save".to_vec()),
+        })
+    };
+    scopes.all.iter().filter_map(save).collect()
 }
 
 /// The edits that put calls around the statement at `index`.
@@ -274,6 +274,7 @@ pub fn around(
             .concat()
         }
         (Form::Else(_), Some(test)) => [line("else".into()), test, opening].concat(),
+        (Form::Else(None), _) => [calls, line("else".into()), closing].concat(),
         (_, Some(test)) => [test, opening].concat(),
         (_, None) => {
             calls.into_iter().for_each(|call| add(at..at, call));

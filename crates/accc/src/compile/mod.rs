@@ -176,6 +176,9 @@ fn compile_text(
                 return job.translate(job.parse(map), object).and(refusal);
             }
             job.pass(&mut map, verdict, Job::judge)?;
+            if source.language == Language::Fortran {
+                job.keep_own_procedures(&mut map)?;
+            }
             let parsed = parsed.unwrap_or_else(|| job.parse(job.map(map.text().to_vec())));
             needed = job.translate(parsed, object)?;
         }
@@ -282,9 +285,7 @@ impl<'a> Job<'a> {
             Language::Fortran => self.survey(map),
             _ => Survey::default(),
         };
-        if survey.needs_translation
-            || (survey.has_copied_arguments && self.untranslatable_flag().is_none())
-        {
+        if survey.needs_translation || survey.has_copied_arguments {
             Need::Translation
         } else if language.may_use_api(map.text()) && self.session.options.mode >= Mode::Compile {
             Need::Targets
