@@ -300,6 +300,20 @@ impl Table {
         is_new
     }
 
+    /// As [`Self::attach`], but a new target leaves the count of the program's own attachments, which
+    /// go on shielding the host's pointer from copies.
+    pub fn attach_implicitly(&mut self, pointer: usize, attachment: Attachment) -> bool {
+        let before = self.attachments.get(&pointer).map_or(0, |it| it.1);
+        let is_new = self.attach(pointer, attachment);
+        (self.attachments.entry(pointer)).and_modify(|it| it.1 = before + 1);
+        is_new
+    }
+
+    /// Whether the span has a copy of its own in which no pointer is attached.
+    pub fn may_lack_attachments(&self, span: &Span) -> bool {
+        !self.is_managed(span.start) && self.attachments.range(span.clone()).next().is_none()
+    }
+
     /// Counts one attachment less, or none at all, and gives it if that was the last.
     pub fn detach(&mut self, pointer: usize, finalize: bool) -> Option<Attachment> {
         let (attachment, count) = self.attachments.get_mut(&pointer)?;

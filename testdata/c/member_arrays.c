@@ -34,6 +34,67 @@ static void moved_rows(void) {
     CHECK(cells[0][n - 1] == n - 1 && cells[1][n - 1] == n - 1);
 }
 
+struct model {
+    int count, hits, order[n];
+    double values[n], others[n], total;
+    struct {
+        int shift;
+        double values[n];
+    } inner;
+};
+
+// No clause is in sight here, and the regions assign members too.
+static void advance(struct model *model) {
+#pragma acc parallel loop
+    for (int i = 0; i < model->count; i++) {
+        model->values[model->order[i]] = i + model->inner.shift;
+        model->inner.values[i] = model->others[i] += 1;
+    }
+#pragma acc parallel loop reduction(+ : model->total)
+    for (int i = 0; i < model->count; i++) {
+        model->total += model->inner.values[i];
+#pragma acc atomic
+        model->hits++;
+    }
+#pragma acc serial
+    model->inner.shift = model->values[0];
+}
+
+static double before(const struct model *model, int i, int depth) {
+    return depth ? before(model, i, depth - 1) : model->others[i - 1];
+}
+
+static void also_used_whole(struct model *restrict model) {
+#pragma acc kernels
+    for (int i = 1; i < n; i++)
+        model->others[i] = before(model, i, 9) + 1;
+}
+
+static void parts_named_elsewhere(void) {
+    static struct model model = {.count = n, .inner.shift = 1};
+    for (int i = 0; i < n; i++)
+        model.order[i] = n - 1 - i;
+#pragma acc data copy(model.values[0 : n], model.inner.values)
+    {
+        advance(&model);
+#pragma acc kernels
+        {
+            model.total += 1;
+            for (int i = 0; i < n; i++)
+                model.inner.values[i] += model.values[i];
+        }
+    }
+    CHECK(model.values[0] == n && model.inner.values[1] == n && model.inner.shift == n);
+    CHECK(model.total == n + 1 && model.hits == n && model.others[3] == 1);
+#pragma acc data copy(model)
+    advance(&model);
+    advance(&model);
+    CHECK(model.total == 6 * n + 1 && model.hits == 3 * n && model.inner.shift == 3 * n - 2);
+#pragma acc data copy(model)
+    also_used_whole(&model);
+    CHECK(model.others[n - 1] == n + 2);
+}
+
 int main(void) {
 #pragma acc data copy(global.old, global.grid[1 : 2][0 : n])
     {
@@ -48,4 +109,5 @@ int main(void) {
     }
     CHECK(global.old[7] == 7 && global.new[0] == n && global.grid[2][n - 1] == 5);
     moved_rows();
+    parts_named_elsewhere();
 }

@@ -61,6 +61,11 @@ c_constants! {
     /// The compiler made this item. If it has a `pointer` with an attach record, that record
     /// gives `device`; it attaches nothing itself. A device address passes through unchanged.
     FLAG_IMPLICIT: u32 = 1;
+    /// An implicit item whose `pointer` has no such record attaches it after all: with no extent,
+    /// only in a copy of its parent that this directive makes.
+    FLAG_ATTACHES: u32 = 0x4000;
+    /// Its `members` are C++'s, and are followed unless the program has attached them itself.
+    FLAG_CONTAINERS: u32 = 0x2000;
     /// The section may be larger than what is used, so one mapping that overlaps it will do.
     FLAG_UPPER_BOUND: u32 = 2;
     /// That mapping must reach the first and the last step of the slowest range.
@@ -106,6 +111,13 @@ c_constants! {
     LOOP_OF_GANGS: u32 = 1;
     /// Its iterations that run at once have different copies of the locals around it.
     LOOP_OWNS_LOCALS: u32 = 2;
+
+    /// A descriptor whose strides count elements, and not its `span`.
+    MEMBER_PACKED: u32 = 1;
+    /// C++'s: a pointer to one object, one that its count follows, and the start of a vector.
+    MEMBER_SINGLE: u32 = 2;
+    MEMBER_COUNTED: u32 = 3;
+    MEMBER_VECTOR: u32 = 4;
 
     /// As a range's count: the same as `FLAG_UNKNOWN_EXTENT`, decided at run time.
     COUNT_UNKNOWN: i64 = -0x7fff_ffff_ffff_ffff;
@@ -246,7 +258,7 @@ c_structs! {
         lower: i32,
     }
 
-    /// A component through which a Fortran record leads to other storage. A list of them ends
+    /// A component through which a record leads to other storage. A list of them ends
     /// with one that has no name.
     Member {
         name: *const c_char,
@@ -255,8 +267,8 @@ c_structs! {
         inline_count: u64,
         element_bytes: u64,
         rank: u32,
-        /// Nonzero if the descriptor's strides count elements, and not its `span`.
-        is_packed: u32,
+        /// Zero, or one of the `MEMBER_` values.
+        kind: u32,
         /// The list of its elements' members, or null.
         members: *const c_void,
     }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
-use accc_ir::{BinaryOp, Expr, Extent, Origin, OverlapTest, Range, Section, Type, VarId};
+use accc_ir::{BinaryOp, Expr, ExprKind, Extent, Origin, OverlapTest, Range, Section, Type, VarId};
 
 use crate::address::{Access, Area, Axis, Offset, Root};
 use crate::guard::Doubt;
@@ -139,8 +139,56 @@ pub fn element_bytes(region: &Region, variable: VarId) -> u64 {
         .unwrap_or(1)
 }
 
+/// How many elements a pointer with no declared shape leads to, where its origin tells.
+fn known_length(region: &Region, variable: VarId) -> Option<Expr> {
+    let (module, span) = (region.module, region.construct.span);
+    let Origin::Path(place) = &module.variables[variable].origin else {
+        let is_single = module.single_objects.contains(&variable);
+        return (is_single && module.variables[variable].shape.is_empty())
+            .then(|| make::integer(1, span));
+    };
+    if let ExprKind::AddressOf(part) = &place.kind {
+        let count = match part.ty {
+            Type::Array { length, .. } => length.filter(|&it| it > 0)?,
+            _ => 1,
+        };
+        return Some(make::integer(count.into(), span));
+    }
+    let length = module.length_behind(place)?;
+    if length.as_int().is_some() {
+        return Some(length);
+    }
+    // The variable is null where a pointer on the way to it is, and then nothing may be read there.
+    let exists = module.place(variable, span).convert(&Type::Bool);
+    Some(make::select(exists, length, make::integer(0, span)))
+}
+
+/// Whether the pointer's origin says that it leads to one object.
+pub fn is_single(region: &Region, variable: VarId) -> bool {
+    region.module.single_objects.contains(&variable)
+        || known_length(region, variable).is_some_and(|it| it.as_int() == Some(1))
+}
+
+/// Whether it does so, at least for all that the region is seen to use.
+pub fn leads_to_one(region: &Region, survey: &Survey, variable: VarId) -> bool {
+    let root = root_of(region, variable);
+    let own = survey
+        .accesses
+        .iter()
+        .filter(|it| it.address.area() == Area { root, hops: 0 });
+    let is_first = |access: &Access| {
+        (access.address.offset.as_ref()).is_some_and(|it| it.elements().is_zero())
+    };
+    is_single(region, variable) || own.clone().next().is_some() && own.clone().all(is_first)
+}
+
 /// All of a record, or of an array whose shape is declared.
 pub fn whole(region: &Region, variable: VarId) -> Option<Shown> {
+    whole_given(region, variable, known_length(region, variable))
+}
+
+/// The same, for a pointer that leads to `length` elements.
+pub fn whole_given(region: &Region, variable: VarId, length: Option<Expr>) -> Option<Shown> {
     let (declared, span) = (&region.module.variables[variable], region.construct.span);
     let element_bytes = element_bytes(region, variable);
     let range = |count: Expr, stride: Expr| Range {
@@ -156,6 +204,9 @@ pub fn whole(region: &Region, variable: VarId) -> Option<Shown> {
     };
     let ranges: Vec<Range> = match declared.ty {
         Type::Record(_) => Vec::new(),
+        _ if let Some(count) = length => {
+            vec![range(count, make::integer(1, span))]
+        }
         Type::Array {
             length: Some(length),
             ..

@@ -107,6 +107,69 @@ fn rests_on_copy(region: &Region, shown: &Shown) -> bool {
         .any(|scalar| region.unit.may_have_copy(region.module, scalar))
 }
 
+/// The first object that the pointer leads to, if that has containers.
+fn lone_owner(region: &Region, variable: VarId) -> Option<Shown> {
+    let is_owner =
+        crate::owned::leads_to_containers(region.module, &region.module.variables[variable].ty);
+    let one = is_owner.then(|| make::integer(1, region.construct.span));
+    footprint::whole_given(region, variable, one)
+}
+
+/// An item for all that a member leads to, which attaches it: see [`crate::owned`].
+pub fn attached(region: &Region, variable: VarId, action: DataAction) -> DataItem {
+    let whole = footprint::whole(region, variable)
+        .or_else(|| lone_owner(region, variable).filter(|_| action != DataAction::NoCreate));
+    let mut item = item(region, variable, region.construct.span, action, whole);
+    item.modifiers.attaches = true;
+    // The pointers in a single object have items of their own, unless it goes on a chain of its like.
+    let place = syntax::original(region.module, variable, item.span);
+    let is_link = place.any(&|part| place.ty.element() == Some(&part.ty));
+    if is_link || !footprint::is_single(region, variable) {
+        crate::owned::deepen(region, &mut item);
+    }
+    item
+}
+
+fn item(
+    region: &Region,
+    variable: VarId,
+    span: Span,
+    action: DataAction,
+    shown: Option<Shown>,
+) -> DataItem {
+    let Shown { section, bounds } = shown.unwrap_or_else(|| {
+        let (base, element_bytes) = (
+            footprint::base(region, variable),
+            footprint::element_bytes(region, variable),
+        );
+        Shown {
+            section: Section {
+                base,
+                element_bytes,
+                ranges: Vec::new(),
+                extent: Extent::Unknown,
+            },
+            bounds: Vec::new(),
+        }
+    });
+    let pointer = match &region.module.variables[variable].origin {
+        Origin::Path(place) => Some(place.clone().address()),
+        _ => None,
+    };
+    let text = notation::section(region.module, region.name(variable), &bounds);
+    DataItem {
+        action,
+        modifiers: Default::default(),
+        text,
+        span,
+        variable,
+        is_direct: true,
+        section,
+        pointer,
+        implicit: true,
+    }
+}
+
 impl Inference<'_, '_> {
     fn size_bare_pointer(&mut self, item: &mut DataItem) {
         use DataAction::*;
@@ -146,7 +209,7 @@ impl Inference<'_, '_> {
         {
             shown.section.extent = Extent::UpperBound;
         }
-        self.item(variable, span, action, shown)
+        item(self.region, variable, span, action, shown)
     }
 
     fn unnamed(&mut self, variable: VarId, span: Span, report: &mut Report) -> DataItem {
@@ -176,14 +239,14 @@ impl Inference<'_, '_> {
             let text =
                 format!("Accelerator restriction: size of the GPU copy of {name} is unknown");
             report.remark("unknown-size", &region.construct.function, span, text);
-            return self.item(variable, span, DataAction::Present, None);
+            return item(self.region, variable, span, DataAction::Present, None);
         };
         let action = match self.direction(variable, hops, &shown) {
             _ if self.copied_by_loop(variable).is_some() => DataAction::Copy,
             DataAction::CopyOut if reduced.is_some() => DataAction::Copy,
             action => action,
         };
-        self.item(variable, span, action, Some(shown))
+        item(self.region, variable, span, action, Some(shown))
     }
 
     fn is_part_of_named(&self, variable: VarId) -> bool {
@@ -194,47 +257,6 @@ impl Inference<'_, '_> {
         self.region
             .visible_items()
             .any(|item| Some(item.variable) == syntax::root_variable(place))
-    }
-
-    fn item(
-        &self,
-        variable: VarId,
-        span: Span,
-        action: DataAction,
-        shown: Option<Shown>,
-    ) -> DataItem {
-        let region = self.region;
-        let Shown { section, bounds } = shown.unwrap_or_else(|| {
-            let (base, element_bytes) = (
-                footprint::base(region, variable),
-                footprint::element_bytes(region, variable),
-            );
-            Shown {
-                section: Section {
-                    base,
-                    element_bytes,
-                    ranges: Vec::new(),
-                    extent: Extent::Unknown,
-                },
-                bounds: Vec::new(),
-            }
-        });
-        let pointer = match &region.module.variables[variable].origin {
-            Origin::Path(place) => Some(place.clone().address()),
-            _ => None,
-        };
-        let text = notation::section(region.module, region.name(variable), &bounds);
-        DataItem {
-            action,
-            modifiers: Default::default(),
-            text,
-            span,
-            variable,
-            is_direct: true,
-            section,
-            pointer,
-            implicit: true,
-        }
     }
 
     /// The clause by which each iteration of a loop starts with a copy of the variable.
@@ -310,10 +332,11 @@ impl Inference<'_, '_> {
         let holds_no_pointers = footprint::table_depth(&region.module.variables[variable].ty) == 0;
         let is_whole_enough =
             holds_no_pointers || (hops == 0 && !self.survey.escaped.contains(&area.root));
-        match (
-            inferred,
-            footprint::whole(region, variable).filter(|_| is_whole_enough),
-        ) {
+        let whole = footprint::whole(region, variable).or_else(|| {
+            lone_owner(region, variable)
+                .filter(|_| footprint::leads_to_one(region, &self.survey, variable))
+        });
+        match (inferred, whole.filter(|_| is_whole_enough)) {
             (Some(inferred), Some(whole))
                 if no_wrap.is_some() || rests_on_copy(region, &inferred) =>
             {

@@ -31,6 +31,9 @@ mod make;
 mod members;
 mod nesting;
 mod notation;
+mod offsets;
+mod owned;
+mod parted;
 mod passes;
 mod pitch;
 mod poly;
@@ -79,6 +82,9 @@ pub fn analyse(module: &mut Module, map: &SourceMap, report: &mut Report) {
     module.reported = module.used_functions();
     inline::inline(module, report);
     idle_private::drop_all(module);
+    if !module.sized_pointers.is_empty() {
+        module.deep_members = owned::tables(module);
+    }
     let unit = unit::Unit::of(module);
     remarks::routines(module, report);
     for (_, function) in module.functions.iter() {

@@ -1,17 +1,21 @@
 //! Turns members that stay the same throughout a region, such as `s->a`, into plain variables.
 
 use accc_ir::{
-    BinaryOp, Compute, Expr, ExprKind, Module, Origin, StmtKind, Type, VarId, Variable, visit,
+    BinaryOp, Compute, Expr, ExprKind, Module, Origin, StmtKind, Subscript, Type, VarId, Variable,
+    visit,
 };
 
 use crate::region::Region;
+use crate::syntax::Variables;
 use crate::unit::Stores;
-use crate::{notation, syntax};
+use crate::{make, notation, parted};
 
 struct Finder<'r> {
     region: &'r Region<'r>,
     stores: Stores,
     found: Vec<Expr>,
+    /// The variables that are used otherwise than through what is found.
+    remaining: Variables,
 }
 
 /// The outermost member places that can be read once, as the region starts.
@@ -20,6 +24,7 @@ pub fn find(region: &Region) -> Vec<Expr> {
         region,
         stores: region.unit.stores_of(region.module, &region.compute.body),
         found: Vec::new(),
+        remaining: Variables::new(),
     };
     visit::statements(&region.compute.body, &mut |stmt| {
         stmt.expressions()
@@ -30,37 +35,47 @@ pub fn find(region: &Region) -> Vec<Expr> {
     for bound in sections.flat_map(|(first, count)| [first, count]) {
         finder.search(bound);
     }
+    // A record that is needed whole keeps its members, which analysis would take for other memory.
+    let is_in_remaining = |address: &Expr| {
+        let whole = parted::records_around(address.operands()[0]).last();
+        whole.is_some_and(|whole| {
+            match &whole.kind {
+                ExprKind::Element { base, .. } => base.as_variable(),
+                _ => whole.as_variable(),
+            }
+            .is_some_and(|it| finder.remaining.contains(&it))
+        })
+    };
+    finder
+        .found
+        .retain(|it| !(matches!(it.kind, ExprKind::AddressOf(_)) && is_in_remaining(it)));
     finder.found
 }
 
 impl Finder<'_> {
     fn search(&mut self, expr: &Expr) {
-        if !self.is_steady_member(expr)
-            && !self.is_array_on_its_own(expr)
-            && !self.is_length_of_vector(expr)
-        {
-            expr.operands()
-                .into_iter()
-                .for_each(|operand| self.search(operand));
-        } else if !self.found.contains(expr) {
-            self.found.push(expr.clone());
+        let place = match &expr.kind {
+            _ if self.is_steady_member(expr) || self.is_length_of_vector(expr) => expr.clone(),
+            ExprKind::AddressOf(part) if self.is_on_its_own(part) && part.ty.is_aggregate() => {
+                expr.clone()
+            }
+            // The address of a number may be used to reach its neighbours.
+            ExprKind::AddressOf(part) if self.is_on_its_own(part) => {
+                return self.remaining.extend(part.variables());
+            }
+            _ if self.is_on_its_own(expr) => expr.clone().address(),
+            ExprKind::Variable(variable) => return self.remaining.extend([*variable]),
+            _ => return expr.operands().into_iter().for_each(|it| self.search(it)),
+        };
+        if !self.found.contains(&place) {
+            self.found.push(place);
         }
     }
 
-    /// Whether it is the address of an array within a record, which a clause names without the record.
-    fn is_array_on_its_own(&self, expr: &Expr) -> bool {
-        let ExprKind::AddressOf(array) = &expr.kind else {
-            return false;
-        };
-        let ExprKind::Member { record, .. } = &array.kind else {
-            return false;
-        };
-        let root = syntax::root_variable(record);
-        let mut items = self.region.visible_items();
-        matches!(array.ty, Type::Array { .. })
-            && items.any(|it| it.section.base.without_conversions() == expr)
-            && root.is_some_and(|it| self.region.item_for(it).is_none())
-            && self.is_steady_place(record)
+    /// Whether it is a member at a fixed address, which may be on the device without its record.
+    fn is_on_its_own(&self, member: &Expr) -> bool {
+        let whole = parted::records_around(member).last();
+        parted::is_part(self.region, member) && whole.is_some_and(|it| self.is_steady_place(it))
     }
 
     /// The host works out such a distance, since an end has no mapping to give it a device address.
@@ -87,7 +102,8 @@ impl Finder<'_> {
             ExprKind::Variable(variable) => is_steady(self.region, *variable),
             ExprKind::Member { record, field } => {
                 matches!(record.ty, Type::Record(id) if !self.stores.may_change(id, *field))
-                    && self.is_steady_place(record)
+                    // A store to its neighbour marks the records around both.
+                    && (self.is_steady_place(record) || self.is_on_its_own(place))
             }
             ExprKind::Element { base, subscripts } => {
                 let is_first = subscripts.iter().all(|subscript| {
@@ -114,19 +130,21 @@ pub fn is_steady(region: &Region, variable: VarId) -> bool {
         && !region.is_device_pointer(variable)
 }
 
+pub fn variable_for(module: &mut Module, place: Expr) -> VarId {
+    let named = match &place.kind {
+        ExprKind::AddressOf(part) => part,
+        _ => &place,
+    };
+    let (name, ty, span) = (
+        notation::expression(module, named),
+        place.ty.clone(),
+        place.span,
+    );
+    (module.variables).add(Variable::new(name, ty, Origin::Path(place), span))
+}
+
 pub fn replace(module: &mut Module, compute: &mut Compute, places: Vec<Expr>) {
-    let variables: Vec<VarId> = places
-        .iter()
-        .map(|place| {
-            let variable = Variable::new(
-                notation::expression(module, place),
-                place.ty.clone(),
-                Origin::Path(place.clone()),
-                place.span,
-            );
-            module.variables.add(variable)
-        })
-        .collect();
+    let variables = Vec::from_iter(places.iter().map(|it| variable_for(module, it.clone())));
     fn replace_in(expr: &mut Expr, places: &[Expr], variables: &[VarId]) {
         let is_member = matches!(
             expr.kind,
@@ -134,8 +152,23 @@ pub fn replace(module: &mut Module, compute: &mut Compute, places: Vec<Expr>) {
                 | ExprKind::AddressOf(_)
                 | ExprKind::Binary(BinaryOp::Subtract, ..)
         );
-        match places.iter().position(|place| is_member && place == expr) {
-            Some(position) => expr.kind = ExprKind::Variable(variables[position]),
+        let is_address =
+            |place: &Expr| matches!(&place.kind, ExprKind::AddressOf(part) if **part == *expr);
+        match places
+            .iter()
+            .position(|place| is_member && (place == expr || is_address(place)))
+        {
+            Some(position) if places[position] == *expr => {
+                expr.kind = ExprKind::Variable(variables[position])
+            }
+            Some(position) => {
+                let (kind, ty) = (
+                    ExprKind::Variable(variables[position]),
+                    places[position].ty.clone(),
+                );
+                let first = Subscript::flat(make::integer(0, expr.span));
+                *expr = Expr::new(kind, ty, expr.span).element(vec![first]);
+            }
             None => expr
                 .operands_mut()
                 .into_iter()

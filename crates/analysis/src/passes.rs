@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use accc_ir::{Block, Construct, Module, Parallelism};
+use accc_ir::{Block, Construct, DataAction, Expr, Module, Parallelism};
 use accc_source::{Report, SourceMap};
 
 use crate::decide::{Decisions, decide};
@@ -12,7 +12,8 @@ use crate::scalars::Published;
 use crate::syntax::{self, Surround};
 use crate::unit::Unit;
 use crate::{
-    clash, copies, distances, implicit, induction, last_value, members, nesting, remarks, scratch,
+    clash, copies, distances, implicit, induction, last_value, members, nesting, owned, remarks,
+    scratch,
 };
 
 /// Each round of last-value rewrites goes one loop deeper.
@@ -61,9 +62,11 @@ impl Passes<'_> {
         self.close_inductions();
         // Before any loop is split, while the subscripts are as plain as they will be.
         let region = Region::new(self.module, self.unit, &self.construct);
-        let (items, mut survey) = implicit::data_items(&region, self.report);
+        let (mut items, mut survey) = implicit::data_items(&region, self.report);
         let mut touches = lint::array_touches(&region, &mut survey);
+        let owned = owned::find(&region, &survey, &mut items);
         self.construct.data = items;
+        self.attach(owned);
         let decisions = self.keep_last_values();
         self.record(decisions);
         remarks::choices::report(self.module, &self.construct, self.report);
@@ -83,6 +86,19 @@ impl Passes<'_> {
         if let Some(compute) = region::compute_mut(&mut self.construct) {
             members::replace(self.module, compute, places);
         }
+    }
+
+    fn attach(&mut self, pointers: Vec<(Expr, DataAction)>) {
+        let mut items = Vec::new();
+        for (place, action) in pointers {
+            let variable = members::variable_for(self.module, place);
+            items.push(implicit::attached(&self.region(), variable, action));
+        }
+        let mut announced = items.clone();
+        announced.retain(|it| it.action != DataAction::NoCreate);
+        announced.dedup_by(|one, other| one.text == other.text);
+        remarks::data(&self.construct, &announced, "implicit ", self.report);
+        self.construct.data.extend(items);
     }
 
     fn name_distances(&mut self) {

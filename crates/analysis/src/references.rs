@@ -7,14 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use accc_ir::rename::{Renaming, rewrite_everywhere};
 use accc_ir::{
     ComputeKind, Construct, DataAction, DataItem, Expr, ExprKind, Extent, Fallback, Module, Origin,
-    OverlapTest, Section, Span, Subscript, Type, VarId, Variable, visit,
+    OverlapTest, Section, Subscript, Type, VarId, Variable, visit,
 };
 
 use crate::address::{Access, Area, Root};
 use crate::footprint::{self, Footprints};
 use crate::region::{Region, compute_mut, compute_of};
 use crate::survey::Survey;
-use crate::syntax::{self, Variables};
+use crate::syntax::{self, Variables, mentioned, original};
 use crate::unit::Unit;
 use crate::{make, members};
 
@@ -70,12 +70,6 @@ pub fn fallbacks(module: &mut Module, unit: &Unit) -> Vec<Construct> {
     fallbacks
 }
 
-fn mentioned(body: &[accc_ir::Stmt]) -> Variables {
-    let mut found = Variables::new();
-    visit::expressions(body, &mut |expr| found.extend(expr.as_variable()));
-    found
-}
-
 fn is_pointed_to(module: &Module, place: &Expr) -> bool {
     place.ty.is_arithmetic()
         && match &place.kind {
@@ -84,14 +78,6 @@ fn is_pointed_to(module: &Module, place: &Expr) -> bool {
                 if module.pointed_members.contains(&module.records[id].fields[*field].name)),
             _ => false,
         }
-}
-
-/// The host's own place for the scalar.
-fn original(module: &Module, scalar: VarId, span: Span) -> Expr {
-    match &module.variables[scalar].origin {
-        Origin::Path(place) => place.clone(),
-        _ => module.place(scalar, span),
-    }
 }
 
 /// Whether the region may have another way to the scalar.

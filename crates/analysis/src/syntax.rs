@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 pub use accc_ir::visit::{find_statement, jump_out_of, labels};
-use accc_ir::{Block, Expr, ExprKind, Loop, Stmt, StmtKind, VarId, visit};
+use accc_ir::{Block, Expr, ExprKind, Loop, Module, Origin, Span, Stmt, StmtKind, VarId, visit};
 
 pub type Variables = BTreeSet<VarId>;
 
@@ -30,6 +30,20 @@ pub fn assigned_variables(block: &[Stmt]) -> Variables {
     let mut assigned = Variables::new();
     visit::statements(block, &mut |stmt| assigned.extend(assigned_variable(stmt)));
     assigned
+}
+
+pub fn mentioned(body: &[Stmt]) -> Variables {
+    let mut found = Variables::new();
+    visit::expressions(body, &mut |expr| found.extend(expr.as_variable()));
+    found
+}
+
+/// The host's own place for the variable.
+pub fn original(module: &Module, variable: VarId, span: Span) -> Expr {
+    match &module.variables[variable].origin {
+        Origin::Path(place) => place.clone(),
+        _ => module.place(variable, span),
+    }
 }
 
 pub fn declared_variables(block: &[Stmt]) -> Variables {

@@ -22,6 +22,8 @@ pub struct Unit {
     pub changed_on_device: Variables,
     /// Among the aggregates that only regions read, those that may carry a value into one.
     pub carried: Variables,
+    /// The records that may be on the device only in parts.
+    pub parted: BTreeSet<RecordId>,
 }
 
 impl Unit {
@@ -58,6 +60,7 @@ impl Unit {
         });
         let mut unit = Self {
             carried: Variables::new(),
+            parted: crate::parted::types(module).collect(),
             effects: Effects::of(module),
             in_functions,
             changed_on_device: changed,
@@ -121,7 +124,7 @@ fn called_bodies(module: &Module) -> Vec<&[Stmt]> {
 }
 
 /// Whether the place is within one of device code's own variables, and so in no object of the host's.
-fn is_local(module: &Module, place: &Expr) -> bool {
+pub fn is_local(module: &Module, place: &Expr) -> bool {
     match &place.kind {
         ExprKind::Variable(variable) => module.variables[*variable].origin == Origin::Local,
         ExprKind::Member { record, .. } => is_local(module, record),
@@ -232,7 +235,7 @@ impl Stores {
 
     fn place(&mut self, module: &Module, place: &Expr) {
         if is_local(module, place) {
-            let is_in_union = place.any(&|part| matches!(part.ty, Type::Record(id) if module.records[id].is_union && holds_pointer(module, &part.ty)));
+            let is_in_union = place.any(&|part| matches!(part.ty, Type::Record(id) if module.has_alternatives(id) && holds_pointer(module, &part.ty)));
             self.pointers |= is_in_union || holds_pointer(module, &place.ty);
             return;
         }
@@ -254,7 +257,7 @@ impl Stores {
             && let Type::Record(id) = record.ty
         {
             self.fields.insert((id, *field));
-            if module.records[id].is_union {
+            if module.has_alternatives(id) {
                 self.whole(module, &record.ty);
             }
         }

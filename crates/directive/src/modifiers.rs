@@ -70,7 +70,7 @@ pub fn union(first: DataModifiers, second: DataModifiers) -> DataModifiers {
         always_out: first.always_out || second.always_out,
         zero: first.zero || second.zero,
         capture: first.capture || second.capture,
-        only_if_absent: false,
         keeps_neighbours: first.keeps_neighbours || second.keeps_neighbours,
+        ..DataModifiers::default()
     }
 }

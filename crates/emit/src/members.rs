@@ -1,6 +1,7 @@
-//! Prints the tables that `-gpu=deepcopy` gives the runtime.
+//! Prints the tables by which the runtime copies what records lead to.
 
-use accc_ir::{Module, RecordId, Type};
+use accc_ir::{MemberKind, Module, RecordId, Type};
+use accc_source::SourceMap;
 
 use crate::names::quoted;
 
@@ -20,7 +21,17 @@ pub fn table_behind(module: &Module, mut ty: &Type) -> Option<String> {
     }
 }
 
-pub fn tables(module: &Module) -> String {
+fn kind(kind: MemberKind) -> &'static str {
+    match kind {
+        MemberKind::Component { is_packed: false } => "0",
+        MemberKind::Component { is_packed: true } => "ACCC_MEMBER_PACKED",
+        MemberKind::Single => "ACCC_MEMBER_SINGLE",
+        MemberKind::Counted => "ACCC_MEMBER_COUNTED",
+        MemberKind::Vector => "ACCC_MEMBER_VECTOR",
+    }
+}
+
+pub fn tables(module: &Module, map: &SourceMap) -> String {
     // Types may lead to each other, so all are declared first.
     let (mut declarations, mut definitions) = (String::new(), String::new());
     for (&record, members) in &module.deep_members {
@@ -32,12 +43,12 @@ pub fn tables(module: &Module) -> String {
             let inner = member.record.and_then(|record| table(module, record));
             definitions += &format!(
                 "    {{{}, {}, {}, {}, {}, {}, {}}},\n",
-                quoted(&member.name),
+                quoted(map.reworded(&member.name)),
                 member.offset,
                 member.inline_count,
                 member.element_bytes,
                 member.rank,
-                u8::from(member.is_packed),
+                kind(member.kind),
                 inner.as_deref().unwrap_or("0")
             );
         }

@@ -226,6 +226,10 @@ pub struct DataModifiers {
     pub capture: bool,
     /// `enter data` takes no hold on data that is present already.
     pub only_if_absent: bool,
+    /// An implicit item attaches its pointer, as a clause would.
+    pub attaches: bool,
+    /// What the containers in its objects lead to is copied too, unless the program has seen to that.
+    pub follows_containers: bool,
     /// It is a member of a common block, so another name may span it and its neighbours.
     pub keeps_neighbours: bool,
 }

@@ -26,10 +26,18 @@ pub struct Module {
     pub cache_hints: BTreeMap<Span, (String, String)>,
     /// Filled in by analysis: the span and variable of each item whose async upload may read it later.
     pub steady_sources: std::collections::HashSet<(Span, VarId)>,
-    /// Under `-gpu=deepcopy`: the records that lead to other storage, which clauses take along.
+    /// `-gpu=deepcopy`: every clause takes along what its records lead to.
+    pub copies_deep: bool,
+    /// The records that lead to other storage: under that flag, or through C++'s containers.
     pub deep_members: BTreeMap<crate::RecordId, Vec<DeepMember>>,
     /// The records in which C++ vectors keep their start, and the ends of their elements and of their room.
     pub vectors: BTreeSet<crate::RecordId>,
+    /// The pointers in C++'s containers, and its members that are references.
+    pub sized_pointers: BTreeMap<crate::RecordId, Vec<crate::SizedPointer>>,
+    /// The host's pointers that stand for one record, as C++'s `this` and references do.
+    pub single_objects: BTreeSet<VarId>,
+    /// The unions whose members are all in use, each in the padding of the other.
+    pub overlays: BTreeSet<crate::RecordId>,
     /// For small `const` arrays of the host, the same values as an [`Origin::Constant`].
     pub tables: BTreeMap<VarId, VarId>,
     /// For a function with `bind`: the host compiler's own version, which CPU code calls instead.
@@ -74,9 +82,21 @@ pub struct DeepMember {
     pub inline_count: u64,
     pub element_bytes: u64,
     pub rank: usize,
-    pub is_packed: bool,
+    pub kind: MemberKind,
     /// Its elements' type.
     pub record: Option<crate::RecordId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum MemberKind {
+    /// Fortran's. If it `is_packed`, its descriptor's strides count elements.
+    Component {
+        is_packed: bool,
+    },
+    /// The rest are C++'s: a pointer to one object, one that a count follows, and a vector's start.
+    Single,
+    Counted,
+    Vector,
 }
 
 /// How messages spell directives and array sections.
@@ -185,6 +205,11 @@ impl Module {
         };
         matches!(record.ty, crate::Type::Record(id) if self.vectors.contains(&id))
             .then_some((record, *field))
+    }
+
+    /// Whether it is a union in which a store to one member changes the others.
+    pub fn has_alternatives(&self, record: crate::RecordId) -> bool {
+        self.records[record].is_union && !self.overlays.contains(&record)
     }
 
     pub fn new(notation: Notation) -> Self {

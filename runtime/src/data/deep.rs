@@ -1,15 +1,21 @@
-//! `-gpu=deepcopy`: adds to a directive an item for each component that its records lead to.
+//! Adds to a directive an item for each component that its records lead to: under `-gpu=deepcopy`,
+//! and for the containers in an array of C++ objects.
 
 use std::collections::HashSet;
 
 use accc_abi::{
-    ACTION_COPY, ACTION_COPY_IN, ACTION_COPY_OUT, ACTION_CREATE, ACTION_DELETE,
-    ACTION_UPDATE_DEVICE, ACTION_UPDATE_SELF, FLAG_IMPLICIT, FLAG_UPPER_BOUND, Item, Member, Range,
+    ACTION_COPY, ACTION_COPY_IN, ACTION_COPY_OUT, ACTION_CREATE, ACTION_DELETE, ACTION_PRESENT,
+    ACTION_UPDATE_DEVICE, ACTION_UPDATE_SELF, FLAG_ATTACHES, FLAG_CONTAINERS, FLAG_IMPLICIT,
+    FLAG_UPPER_BOUND, FLAG_VECTOR, Item, MEMBER_COUNTED, MEMBER_PACKED, MEMBER_SINGLE,
+    MEMBER_VECTOR, Member, QUEUE_SYNC, Range,
 };
 
 use super::Request;
 use crate::message::Place;
-use crate::target;
+use crate::section::{POINTER_BYTES, read_pointer};
+use crate::session::on_device;
+use crate::table::Presence;
+use crate::{Span, target};
 
 /// The start of gfortran's array descriptor. A stride and two bounds follow for each dimension.
 #[repr(C)]
@@ -29,6 +35,16 @@ struct Walk {
     seen: HashSet<usize>,
 }
 
+fn range(count: i64, stride: i64) -> Range {
+    Range {
+        start: 0,
+        count,
+        stride,
+        holds_pointers: 0,
+        lower: 0,
+    }
+}
+
 fn has_members(item: &Item) -> bool {
     let moves_data = matches!(
         item.action,
@@ -40,7 +56,48 @@ fn has_members(item: &Item) -> bool {
             | ACTION_UPDATE_SELF
             | ACTION_UPDATE_DEVICE
     );
-    moves_data && !item.members.is_null()
+    (moves_data || item.flags & FLAG_CONTAINERS != 0) && !item.members.is_null()
+}
+
+/// Which members of an item's records to follow.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    All,
+    /// Device code may have set any other kind, in records that were present already.
+    Vectors,
+}
+
+/// `None` where the program sees to them itself, which spares each launch the walk.
+fn wanted(place: Place, item: &Item, span: &Span) -> Option<Wanted> {
+    if item.flags & FLAG_CONTAINERS == 0 {
+        return Some(Wanted::All);
+    }
+    on_device(place, QUEUE_SYNC, |mut work| {
+        let table = &mut work.state.table;
+        crate::heap::map_managed_memory(table, work.session.device);
+        Ok(match table.presence(span) {
+            Presence::Absent if item.action != ACTION_PRESENT => Some(Wanted::All),
+            Presence::Present if table.may_lack_attachments(span) => Some(Wanted::Vectors),
+            _ => None,
+        })
+    })?
+}
+
+/// How many elements a C++ member leads to; `None` for Fortran's.
+///
+/// # Safety
+/// The member lies at `address`.
+unsafe fn count_behind(member: &Member, address: usize) -> Option<usize> {
+    // SAFETY: the caller's promise, and these kinds have a second word.
+    let word = |index: usize| unsafe { read_pointer(address + index * POINTER_BYTES) };
+    match member.kind {
+        MEMBER_SINGLE => Some(1),
+        MEMBER_COUNTED => Some(word(1)),
+        MEMBER_VECTOR => word(1)
+            .wrapping_sub(word(0))
+            .checked_div(member.element_bytes as usize),
+        _ => None,
+    }
 }
 
 /// Runs `directive` on the items, followed by their components.
@@ -62,11 +119,13 @@ pub unsafe fn with_members(place: Place, items: &mut [Item], directive: impl FnO
         let request = has_members(&item)
             .then(|| unsafe { Request::new(&item) }.ok())
             .flatten();
-        if let Some(shape) = request.and_then(|request| request.shape) {
+        if let Some(shape) = request.and_then(|request| request.shape)
+            && let Some(wanted) = wanted(place, &item, &shape.hull())
+        {
             shape.level(0).for_each_run(shape.base, &mut |run| {
                 for record in run.step_by(item.element_bytes as usize) {
                     // SAFETY: the caller's promise.
-                    unsafe { walk.add_members(&item, record, item.members) };
+                    unsafe { walk.add_members(&item, record, item.members, wanted) };
                 }
             });
             // The device must know which components are not allocated.
@@ -85,7 +144,13 @@ pub unsafe fn with_members(place: Place, items: &mut [Item], directive: impl FnO
 impl Walk {
     /// # Safety
     /// `record` is the address of a record that has these members.
-    unsafe fn add_members(&mut self, parent: &Item, record: usize, members: *const Member) {
+    unsafe fn add_members(
+        &mut self,
+        parent: &Item,
+        record: usize,
+        members: *const Member,
+        wanted: Wanted,
+    ) {
         // SAFETY: the caller's promise, and the list ends with a member that has no name.
         unsafe {
             let listed = (0..).map(|index| &*members.add(index));
@@ -93,9 +158,10 @@ impl Walk {
                 let address = record + member.offset as usize;
                 for index in 0..member.inline_count as usize {
                     let inner = address + index * member.element_bytes as usize;
-                    self.add_members(parent, inner, member.members.cast());
+                    self.add_members(parent, inner, member.members.cast(), wanted);
                 }
                 if member.inline_count == 0
+                    && (wanted == Wanted::All || member.kind == MEMBER_VECTOR)
                     && *(address as *const usize) != 0
                     && self.seen.insert(address)
                 {
@@ -124,7 +190,13 @@ impl Walk {
             // The compiler chose the action for the record's own bytes, not for what they lead to.
             (item.action, item.flags) = (ACTION_COPY, FLAG_UPPER_BOUND);
         }
-        if member.rank > 0 {
+        // SAFETY: the caller's promise.
+        if let Some(count) = unsafe { count_behind(member, address) } {
+            let vector = FLAG_VECTOR * u32::from(member.kind == MEMBER_VECTOR);
+            item.flags = FLAG_IMPLICIT | FLAG_ATTACHES | FLAG_UPPER_BOUND | vector;
+            (item.action, item.rank) = (ACTION_COPY, 1);
+            item.ranges = self.keep(Box::new([range(count as i64, member.element_bytes as i64)]));
+        } else if member.rank > 0 {
             let descriptor = address as *const Descriptor;
             // SAFETY: the caller's promise; an array's descriptor has this many dimensions.
             let (head, dimensions): (_, &[[i64; 3]]) = unsafe {
@@ -133,24 +205,22 @@ impl Walk {
                     crate::c_array(descriptor.add(1).cast(), member.rank as usize),
                 )
             };
-            let unit = if member.is_packed != 0 {
+            let unit = if member.kind == MEMBER_PACKED {
                 member.element_bytes as i64
             } else {
                 head.span
             };
             let ranges: Box<[Range]> = (dimensions.iter().rev())
-                .map(|[stride, lower, upper]| Range {
-                    start: 0,
-                    count: upper - lower + 1,
-                    stride: stride * unit,
-                    holds_pointers: 0,
-                    lower: 0,
-                })
+                .map(|[stride, lower, upper]| range(upper - lower + 1, stride * unit))
                 .collect();
             item.descriptor_bytes = (size_of_val(head) + size_of_val(dimensions)) as u64;
-            self.ranges.push(ranges);
-            item.ranges = self.ranges[self.ranges.len() - 1].as_ptr();
+            item.ranges = self.keep(ranges);
         }
         self.items.push(item);
+    }
+
+    fn keep(&mut self, ranges: Box<[Range]>) -> *const Range {
+        self.ranges.push(ranges);
+        self.ranges[self.ranges.len() - 1].as_ptr()
     }
 }

@@ -102,8 +102,8 @@ impl Work<'_> {
         entering.copy_in(holdings, has_created)?;
         let mut has_attached = false;
         for (request, holds) in holdings.by_request() {
-            let (bytes, is_vector) = (request.descriptor_bytes, request.has(FLAG_VECTOR));
-            has_attached |= (entering.work).attach_holds(holds, bytes, is_vector, request.name)?;
+            let (bytes, flags) = (request.descriptor_bytes, request.flags);
+            has_attached |= (entering.work).attach_holds(holds, bytes, flags, request.name)?;
         }
         if !has_created && !has_attached {
             for fingerprint in entering.fingerprints {
@@ -449,9 +449,14 @@ impl Entering<'_, '_> {
             return self.hold_present(index, holdings);
         }
         // Nothing says which rows are meant, and whoever mapped them holds them.
-        holdings
-            .holds
-            .push(request.hold(index, &shape, shape.top()));
+        let mut hold = request.hold(index, &shape, shape.top());
+        // In an older copy of its parent, the program may have set the pointer by other means.
+        let state = &self.work.state;
+        let is_new = |parent: &Mapping| parent.birth == state.directives;
+        if request.has(FLAG_IMPLICIT) && !state.table.holding(hold.pointer).is_some_and(is_new) {
+            hold.pointer = 0;
+        }
+        holdings.holds.push(hold);
         request.shape = Some(shape);
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Matches requests to the mappings that exist.
 
-use accc_abi::{FLAG_END_ROWS_USED, FLAG_IMPLICIT, FLAG_UPPER_BOUND};
+use accc_abi::{FLAG_ATTACHES, FLAG_END_ROWS_USED, FLAG_IMPLICIT, FLAG_UPPER_BOUND};
 
 use super::{Hold, Region, Request, common};
 use crate::Span;
@@ -12,7 +12,7 @@ use crate::table::Presence;
 impl Request {
     pub(super) fn hold(&self, index: usize, shape: &Shape, part: Part) -> Hold {
         let pointer = match part.level {
-            0 if self.has(FLAG_IMPLICIT) => 0,
+            0 if self.has(FLAG_IMPLICIT) && !self.has(FLAG_ATTACHES) => 0,
             0 => self.pointer,
             _ => part.pointer,
         };

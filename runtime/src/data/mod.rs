@@ -24,7 +24,8 @@ mod vectors;
 
 use accc_abi::{
     ACTION_ATTACH, ACTION_CREATE, ACTION_PRIVATE, ACTION_UPDATE_DEVICE, COUNT_UNKNOWN,
-    FLAG_IF_PRESENT, FLAG_STATED_LENGTHS, FLAG_STEADY_SOURCE, FLAG_UNKNOWN_EXTENT, Item,
+    FLAG_IF_PRESENT, FLAG_IMPLICIT, FLAG_STATED_LENGTHS, FLAG_STEADY_SOURCE, FLAG_UNKNOWN_EXTENT,
+    FLAG_VECTOR, Item,
 };
 use smallvec::SmallVec;
 
@@ -263,7 +264,7 @@ impl Work<'_> {
         &mut self,
         holds: &[Hold],
         descriptor_bytes: usize,
-        is_vector: bool,
+        flags: u32,
         name: Name,
     ) -> Result<bool> {
         let table = &mut self.state.table;
@@ -280,11 +281,15 @@ impl Work<'_> {
                 value: host.wrapping_add(offset),
                 target: hold.span.start,
                 offset,
-                ends: (is_vector && hold.part.level == 0)
+                ends: (flags & FLAG_VECTOR != 0 && hold.part.level == 0)
                     // SAFETY: the same promise, which covers the whole vector.
                     .then(|| unsafe { vectors::ends(hold.pointer, offset) }),
             };
-            if table.attach(hold.pointer, attachment) {
+            let is_new = match flags & FLAG_IMPLICIT != 0 && hold.part.level == 0 {
+                true => table.attach_implicitly(hold.pointer, attachment),
+                false => table.attach(hold.pointer, attachment),
+            };
+            if is_new {
                 writes.extend(attachment.words(hold.pointer));
                 let bounds = (hold.pointer..hold.pointer + descriptor_bytes)
                     .step_by(POINTER_BYTES)
@@ -344,8 +349,7 @@ impl Work<'_> {
             span: target.host.clone(),
             pointer,
         };
-        self.attach_holds(&[hold], bytes, false, Name::NONE)
-            .map(drop)
+        self.attach_holds(&[hold], bytes, 0, Name::NONE).map(drop)
     }
 
     /// # Safety

@@ -15,6 +15,7 @@ use accc_ir::{
 use accc_source::Report;
 
 use crate::effects::Effects;
+use crate::offsets;
 use crate::region::compute_mut;
 use crate::syntax::{self, Variables};
 
@@ -183,6 +184,10 @@ impl Inliner<'_> {
 
     fn expression(&mut self, expr: &mut Expr) {
         expr.rewrite(&mut |part| {
+            offsets::cancel_casts(self.module, part);
+            if matches!(part.ty, Type::Record(_)) {
+                substitute(part, &HashMap::new());
+            }
             if let Some((callee, mut value)) = self.as_one_value(part) {
                 self.within(callee, part.span, LARGEST_EXPRESSION / 4, |inliner| {
                     inliner.expression(&mut value)
@@ -359,14 +364,7 @@ impl Inliner<'_> {
         });
         let (mut assignments, mut values) = (Vec::new(), HashMap::new());
         for (parameter, argument) in parameters {
-            let is_steady = match &argument.kind {
-                ExprKind::Variable(variable) => {
-                    !argument.ty.is_aggregate() && !self.in_memory.contains(variable)
-                }
-                ExprKind::AddressOf(place) => place.as_variable().is_some(),
-                kind => matches!(kind, ExprKind::Int(_) | ExprKind::Float(_)),
-            };
-            if is_steady && !needs_variable.contains(&parameter) {
+            if self.is_steady(argument) && !needs_variable.contains(&parameter) {
                 values.insert(parameter, argument.clone());
             } else {
                 assignments.extend([
@@ -380,6 +378,22 @@ impl Inliner<'_> {
         }
         rewrite_everywhere(body, &mut |expr| substitute(expr, &values));
         assignments
+    }
+
+    /// Whether no callee can change the argument's value.
+    fn is_steady(&self, argument: &Expr) -> bool {
+        // A part of a record is as steady as that is. Its members can then be told apart.
+        let whole = (matches!(argument.ty.element(), Some(Type::Record(_))))
+            .then(|| offsets::origins(self.module, argument).last())
+            .flatten();
+        let argument = whole.as_ref().map_or(argument, |it| &it.0);
+        match &argument.kind {
+            ExprKind::Variable(variable) => {
+                !argument.ty.is_aggregate() && !self.in_memory.contains(variable)
+            }
+            ExprKind::AddressOf(place) => place.as_variable().is_some(),
+            kind => matches!(kind, ExprKind::Int(_) | ExprKind::Float(_)),
+        }
     }
 
     fn replace_returns(&mut self, body: &mut Block, result: Option<&Expr>, span: Span) {

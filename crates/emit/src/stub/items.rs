@@ -72,6 +72,8 @@ impl Printer<'_> {
             item.modifiers.capture.then_some("ACCC_FLAG_CAPTURE"),
             (item.modifiers.only_if_absent).then_some("ACCC_FLAG_ONLY_IF_ABSENT"),
             (item.modifiers.keeps_neighbours).then_some("ACCC_FLAG_KEEPS_NEIGHBOURS"),
+            item.modifiers.attaches.then_some("ACCC_FLAG_ATTACHES"),
+            (item.modifiers.follows_containers).then_some("ACCC_FLAG_CONTAINERS"),
             item.implicit.then_some("ACCC_FLAG_IMPLICIT"),
             (usage == ItemUse::Result).then_some("ACCC_FLAG_RESULT"),
         ];
@@ -84,7 +86,9 @@ impl Printer<'_> {
         if !flags.is_empty() {
             fields += &format!(", .flags = {}", flags.join(" | "));
         }
-        if let Some(table) = crate::members::table_behind(self.module, &item.section.base.ty) {
+        if (self.module.copies_deep || item.modifiers.follows_containers)
+            && let Some(table) = crate::members::table_behind(self.module, &item.section.base.ty)
+        {
             fields += &format!(", .members = {table}");
         }
         if let Some(pointer) = &item.pointer {

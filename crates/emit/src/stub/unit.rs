@@ -24,7 +24,7 @@ impl Emitter<'_> {
             out.line("#include \"accc_compare.h\"");
         }
         out.line(self.host_prelude(&self.callees));
-        out.line(crate::members::tables(self.module));
+        out.line(crate::members::tables(self.module, self.map));
         out.line(crate::layouts::definitions(self.module, self.program));
         out.line(format!(
             "ACCC_EMBED(accc_notes, {});",

@@ -36,7 +36,7 @@ impl Builder<'_, '_> {
                 members.retain(|it| it.inline_count == 0 || it.record.is_some_and(is_kept));
             }
         }
-        self.module.deep_members = lists;
+        (self.module.deep_members, self.module.copies_deep) = (lists, true);
     }
 
     /// Components that device code cannot use, such as polymorphic ones, are left out.
@@ -70,7 +70,9 @@ impl Builder<'_, '_> {
                     },
                     element_bytes: ty.bytes(),
                     rank: declared_bounds(&symbol).len(),
-                    is_packed: symbol.is_packed(),
+                    kind: accc_ir::MemberKind::Component {
+                        is_packed: symbol.is_packed(),
+                    },
                     record: ty.record(),
                 });
             }
