@@ -49,9 +49,14 @@ pub fn parse(
     let rendering = SourceMap::new(source.path(), text.into_bytes());
     let original = std::mem::replace(source, rendering);
     let parsed = accc_front_c::parse(source, report);
+    let module = parsed.map(|(mut module, _)| {
+        render::tell_sizes(&mut module, &plan);
+        module
+    });
     source.wording = Some(Box::new(std::mem::take(&mut plan.wording)));
-    let (mut module, _) = parsed?;
+    let mut module = module?;
     privates::initialise(&mut module, &plan.constructed);
+    render::tell_overlays(&mut module);
     module.vectors = render::vector_records(&module);
     module.weak_symbols = std::mem::take(&mut plan.exported_instances);
     plan.quiet = quiet::spans(source, report);
@@ -99,7 +104,7 @@ fn translate(
     let mut faults: Vec<_> = in_program
         .iter()
         .filter(|it| !is_harmless(&it.message))
-        .map(|it| fault_of_clang(&shadow, it))
+        .map(|it| fault_of_clang(&shadow, unit.root(), it))
         .collect();
     // A misplaced directive draws several.
     faults.dedup_by_key(|fault| source.line_of(fault.span));
@@ -111,12 +116,38 @@ fn translate(
     render::render(&shadow, &survey, &in_system, report)
 }
 
-fn fault_of_clang(shadow: &shadow::Shadow, fault: &clang::Fault) -> Box<Diagnostic> {
+/// A template does not see the members of a base class that depends on its parameters.
+fn cure_for_hidden_member(root: clang::Cursor, fault: &clang::Fault) -> Option<String> {
+    let name = fault
+        .message
+        .strip_prefix("use of undeclared identifier '")?
+        .split('\'')
+        .next()?;
+    let holds_fault = |it: &clang::Cursor| it.extent().range().contains(&(fault.offset as usize));
+    let around =
+        std::iter::successors(Some(root), |it| it.children().into_iter().find(holds_fault));
+    let mut classes = around
+        .filter_map(|it| it.parent())
+        .filter(|it| it.is_template());
+    classes
+        .any(|class| class.children().iter().any(|it| it.kind() == "C++ base class specifier"))
+        .then(|| format!("if it is a member of a base class that depends on a template parameter, write `this->{name}`"))
+}
+
+fn fault_of_clang(
+    shadow: &shadow::Shadow,
+    root: clang::Cursor,
+    fault: &clang::Fault,
+) -> Box<Diagnostic> {
     let (start, end) = (fault.offset, fault.offset + 1);
     let span = shadow.original(Span { start, end });
     let mut lines = shadow.sites.iter().map(|site| site.line);
     if lines.any(|line| line.start < span.start && span.end < line.end) {
-        return error("invalid-expression", span, &fault.message);
+        let error = error("invalid-expression", span, &fault.message);
+        return match cure_for_hidden_member(root, fault) {
+            Some(cure) => Box::new(error.with_note(cure)),
+            None => error,
+        };
     }
     if let Some(site) = shadow.sites.iter().find(|it| it.line.start == span.start) {
         let name = site.directive.name;

@@ -77,6 +77,7 @@ pub struct Plan {
     pub constructed: BTreeSet<String>,
     /// See [`Module::weak_symbols`].
     pub exported_instances: BTreeSet<String>,
+    pub sized: Vec<crate::render::Sized>,
     pub head: String,
     pub tail: String,
 }

@@ -41,15 +41,19 @@ pub fn derived_for<'u>(base: Type<'u>, code: impl Fn() -> Vec<Cursor<'u>>) -> Op
 }
 
 impl<'u> Renderer<'u> {
-    /// The same for the compute regions of the host's function in hand.
+    /// The same for the compute regions and the clauses of the host's function in hand.
     fn derived_in_regions(&self, base: Type<'u>) -> Option<Type<'u>> {
-        let is_region = |it: &Cursor| {
-            let site = self.shadow.site_at(it.extent().start);
-            let kind = site.map(|site| self.shadow.sites[site].directive.kind);
-            matches!(kind, Some(Kind::Compute(_) | Kind::Combined(_)))
+        let directed = |it: Cursor<'u>| {
+            let site = self.shadow.site_at(it.extent().start)?;
+            match self.shadow.sites[site].directive.kind {
+                Kind::Compute(_) | Kind::Combined(_) => Some(it),
+                _ => it.children().get(1).copied(),
+            }
         };
         let function = self.body.function.filter(|_| self.body.call.is_none())?;
-        derived_for(base, || function.descendants().filter(is_region).collect())
+        derived_for(base, || {
+            function.descendants().filter_map(directed).collect()
+        })
     }
 
     /// The host's base at `address`, by way of a pointer to its derived object, if regions need that.

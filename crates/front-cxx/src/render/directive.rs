@@ -209,7 +209,14 @@ impl<'u> Renderer<'u> {
             _ => self.body.mode,
         };
         self.body.counted_loops = site.directive.counted_loops();
-        let body = body.map(|body| self.in_mode(mode, |this| this.anchored(body, None)));
+        let body = body.map(|body| {
+            self.in_mode(mode, |this| {
+                if is_region {
+                    this.check_reseated_spans(index, body)?;
+                }
+                this.anchored(body, None)
+            })
+        });
         self.body.counted_loops = 0;
         self.body.region.take_if(|_| is_region);
         if kind != Kind::Declare {
@@ -461,11 +468,36 @@ impl<'u> Renderer<'u> {
         })
     }
 
+    /// The pointer that a call to a vector's `data` returns, however the vector is reached.
+    fn data_of_vector(&mut self, call: Cursor<'u>) -> Result<Option<Value>> {
+        let method =
+            (call.referenced()).filter(|it| call.kind() == "CallExpr" && it.name() == "data");
+        let vector = method.and_then(Cursor::parent).map(Cursor::ty);
+        let (Some(vector), Some(member)) = (
+            vector.filter(|it| it.is_std("vector")),
+            call.operands().first().map(|it| it.bare()),
+        ) else {
+            return Ok(None);
+        };
+        // A clause in C takes neither sums nor casts, but the host can still make the whole call.
+        let is_computed = |it: &Cursor| {
+            it.bare().kind().ends_with("CastExpr")
+                || matches!(it.bare().kind(), "BinaryOperator" | "ConditionalOperator")
+        };
+        let owner = (!member.operands().iter().any(is_computed)).then(|| self.owner(member));
+        let Some(Ok((object, class))) = owner else {
+            return Ok(None);
+        };
+        let object = self.upcast(object, class, vector, call)?;
+        Ok(self.elements(object, vector, call)?.map(|it| it.0))
+    }
+
     fn clause_object(&mut self, piece: &Piece, expr: Cursor<'u>) -> Result<String> {
         let has_section = self.shadow.has_section(piece);
         // The vector's own pointer can be attached, which the result of a call cannot.
-        let vector = owner_of_data(expr).filter(|it| has_section && it.ty().is_std("vector"));
-        let expr = vector.unwrap_or(expr);
+        if has_section && let Some(first) = self.data_of_vector(expr)? {
+            return Ok(first.text);
+        }
         let ty = expr.ty();
         let object = match self.object(expr) {
             Ok(object) => object,

@@ -309,6 +309,9 @@ impl<'u> Renderer<'u> {
             return self.upcast(value, from, to, at);
         }
         if from.is_record() && to.is_record() && includes(to, from) {
+            if let Some(whole) = self.body.wholes.get(&value.text) {
+                return Ok(Value::target(whole));
+            }
             let (offset, tag) = (self.base_offset(to, from, at)?, self.tag(to));
             let base = self.address(&value, from, at)?;
             return Ok(Value::at_offset(&tag, &base, -(offset as i64)));
@@ -400,6 +403,22 @@ impl<'u> Renderer<'u> {
         }
         if are_classes {
             return self.converted(value, from, to, expr);
+        }
+        // It is never null, and so needs no test.
+        if operand.bare().kind() == "CXXThisExpr"
+            && are_pointers
+            && !is_reinterpreted
+            && to.target().is_record()
+        {
+            let (object, class) = self.this(operand)?;
+            if includes(to.target(), class) || includes(class, to.target()) {
+                let object = self.converted(object, class, to.target(), expr)?;
+                return Ok(Value::new(tight(&self.address(
+                    &object,
+                    to.target(),
+                    expr,
+                )?)));
+            }
         }
         let value = match are_pointers && !is_reinterpreted {
             true => self.converted(value, from, to, expr)?,

@@ -178,17 +178,22 @@ impl<'u> Renderer<'u> {
             _ => size.to_owned(),
         });
         let values = [data.to_owned()].into_iter().chain(second);
-        let item = |(fields, value): (&Vec<Cursor<'u>>, String)| {
-            Ok(format!(
-                "{} = {value}",
-                self.follow((Value::place(""), ty), fields, at)?.text
-            ))
-        };
-        [&sequence.first, &sequence.second]
-            .into_iter()
-            .zip(values)
-            .map(item)
-            .collect()
+        let items = self.designators(ty, sequence, at)?.into_iter().zip(values);
+        Ok(items
+            .map(|(member, value)| format!("{member} = {value}"))
+            .collect())
+    }
+
+    /// The members that hold a sequence's pointer and what follows it, as `.a.b`.
+    pub(super) fn designators(
+        &mut self,
+        ty: Type<'u>,
+        sequence: &Sequence<'u>,
+        at: Cursor,
+    ) -> Result<[String; 2]> {
+        let [first, second] = [&sequence.first, &sequence.second]
+            .map(|fields| self.follow((Value::place(""), ty), fields, at));
+        Ok([first?.text, second?.text])
     }
 
     /// The elements of an array, a `std::array` or a sequence, and how many there are if it tells.

@@ -214,7 +214,7 @@ impl<'u> Renderer<'u> {
     }
 
     /// The variable at the root of an object that the host can name as the region starts.
-    fn host_root(&self, expr: Cursor<'u>) -> Option<Cursor<'u>> {
+    pub(super) fn host_root(&self, expr: Cursor<'u>) -> Option<Cursor<'u>> {
         let named = expr.referenced()?;
         match (expr.kind(), expr.operands().first().map(|base| base.bare())) {
             ("DeclRefExpr", _) if named.is_variable() => (!named.is_local_variable()

@@ -29,7 +29,10 @@ mod order;
 mod passed;
 mod ranges;
 mod record;
+mod reseated;
 mod self_pointing;
+mod shared_tail;
+mod sized;
 mod stmt;
 mod types;
 mod uploads;
@@ -50,6 +53,8 @@ use crate::splice::Plan;
 use crate::survey::Survey;
 use crate::{Result, error};
 pub use library::vector_records;
+pub use shared_tail::tell_overlays;
+pub use sized::{Sized, tell_sizes};
 
 /// Where the code in hand runs.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -181,6 +186,7 @@ pub fn render<'u>(
     }
     if outcomes.iter().all(Result::is_ok) {
         outcomes.push(renderer.check_stand_ins());
+        renderer.plan_sized_pointers();
         outcomes.push(renderer.finish_plan());
     }
     // Each instance of a template has the same fault.

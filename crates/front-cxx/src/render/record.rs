@@ -20,11 +20,13 @@ pub struct Record<'u> {
 pub struct Part<'u> {
     pub cursor: Cursor<'u>,
     pub ty: Type<'u>,
-    offset: u64,
+    pub offset: u64,
     /// `None` where it is no member of the struct.
     pub name: Option<String>,
     /// A base class or an anonymous member, whose own members count as the class's.
     is_transparent: bool,
+    /// A base class in whose padding other members lie.
+    pub shares_bytes: bool,
 }
 
 fn is_anonymous(field: Cursor) -> bool {
@@ -38,7 +40,7 @@ pub fn includes(class: Type, other: Type) -> bool {
         || (class.bases().into_iter().chain(anonymous)).any(|it| includes(it.ty(), other))
 }
 
-fn size_and_alignment(ty: Type) -> Option<(u64, u64)> {
+pub fn size_and_alignment(ty: Type) -> Option<(u64, u64)> {
     match ty.is_reference() {
         true => Some((8, 8)),
         false => ty.bytes().zip(ty.alignment()),
@@ -83,6 +85,7 @@ impl<'u> Renderer<'u> {
                 offset,
                 name: Some(format!("__base{index}")),
                 is_transparent: true,
+                shares_bytes: false,
             }));
         }
         let captures = class.is_closure().then(|| self.captures(class));
@@ -101,6 +104,7 @@ impl<'u> Renderer<'u> {
                 offset,
                 name: name.filter(|_| !field.is_bit_field()),
                 is_transparent: is_anonymous(field),
+                shares_bytes: false,
             }));
         }
         parts.sort_by_key(|part| part.offset);
@@ -119,7 +123,15 @@ impl<'u> Renderer<'u> {
         let is_union = declaration.kind() == "UnionDecl";
         let (mut members, mut used, mut natural) = (String::new(), 0_u64, 1);
         let mut is_listable = class.bases().is_empty();
+        let mut placed = 0;
         for index in 0..parts.len() {
+            if index < placed {
+                continue;
+            }
+            let shared = (!is_union && used <= parts[index].offset)
+                .then(|| self.share_tail(&mut parts[index..], declaration))
+                .flatten();
+            placed = index + shared.as_ref().map_or(1, |it| it.1);
             let later = parts[index + 1..]
                 .iter()
                 .find(|it| !it.ty.is_empty_class() || parts[index].ty.is_empty_class());
@@ -127,9 +139,11 @@ impl<'u> Renderer<'u> {
             let (size, its_alignment) = size_and_alignment(part.ty).unwrap_or((0, 1));
             // An empty base has no bytes of its own, and later members may lie in a base's tail.
             let fits = is_union || used <= part.offset && part.offset + size <= next;
-            let member = (part.name.as_ref())
-                .filter(|_| fits && part.offset % its_alignment == 0 && its_alignment <= alignment)
-                .and_then(|name| self.declare_writable(part.ty, name, declaration).ok());
+            let is_aligned = part.offset % its_alignment == 0 && its_alignment <= alignment;
+            let member = shared.map(|it| it.0).or_else(|| {
+                let name = part.name.as_ref().filter(|_| fits && is_aligned)?;
+                self.declare_writable(part.ty, name, declaration).ok()
+            });
             let Some(member) = member else {
                 (part.name, is_listable) = (None, false);
                 continue;
@@ -205,11 +219,10 @@ impl<'u> Renderer<'u> {
                 Some(name) => object.member(name),
                 None => {
                     let (address, tag) = (self.address(&object, class, at)?, self.tag(part.ty));
-                    let mut shared = Value::at_offset(&tag, &address, part.offset as i64);
-                    shared.shares_bytes = true;
-                    shared
+                    Value::at_offset(&tag, &address, part.offset as i64)
                 }
             };
+            object.shares_bytes = part.shares_bytes || part.name.is_none();
             class = part.ty;
         }
         Ok(object)
