@@ -399,11 +399,13 @@ impl Queues {
     }
 
     pub fn drain_all(&mut self) -> Result<()> {
-        for id in self.all() {
-            if let Some(wait) = self.begin_wait(id)? {
-                wait.run()?;
-                self.finished(id, wait.time);
-            }
+        self.all().try_for_each(|id| self.drain(id))
+    }
+
+    pub fn drain(&mut self, id: QueueId) -> Result<()> {
+        if let Some(wait) = self.begin_wait(id)? {
+            wait.run()?;
+            self.finished(id, wait.time);
         }
         Ok(())
     }

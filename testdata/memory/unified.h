@@ -79,12 +79,40 @@ static void async_work_keeps_its_scalars(void)
     CHECK(table[5] == 1520 && table[6] == 12);
 }
 
+static void scalars_see_stores_through_pointers(void)
+{
+    double scalar = 0;
+    static struct link holder;
+    holder.values = &scalar;
+    #pragma acc serial async(1)
+    holder.next = 0, *holder.values = 2;
+    #pragma acc kernels async(1)
+    table[0] = scalar;
+    #pragma acc wait
+    CHECK(table[0] == 2);
+}
+
+static void the_api_copies_in_place(void)
+{
+    double local[2] = {1, 2}, *device = acc_malloc(sizeof local);
+    acc_memcpy_to_device(acc_copyin(table, sizeof local), local, sizeof local);
+    acc_memcpy_device(device, acc_deviceptr(table + 1), sizeof *table);
+    acc_memcpy_device(acc_deviceptr(local), device, sizeof *table);
+    CHECK(table[0] == 1 && local[0] == 2);
+    acc_free(device);
+}
+
 static void use_every_kind_of_memory(void)
 {
 #ifndef __NVCOMPILER_GPU_UNIFIED_MEM
 #error the mode has no macro
 #endif
     gain = 3;
+    /* The main thread has yet to meet a directive. */
+    double mains[N] = {0};
+    pthread_t first;
+    CHECK(!pthread_create(&first, 0, follow_pointers, mains) && !pthread_join(first, 0));
+    CHECK(mains[N - 1] == 3 * 2);
     follow_pointers(table);
     /* Each thread gets the stack of the one before. */
     for (int round = 0; round < 3; round++) {
@@ -95,4 +123,6 @@ static void use_every_kind_of_memory(void)
     clauses_move_nothing();
     CHECK(system("true") == 0);
     async_work_keeps_its_scalars();
+    scalars_see_stores_through_pointers();
+    the_api_copies_in_place();
 }

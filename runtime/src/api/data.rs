@@ -141,6 +141,11 @@ pub extern "C" fn accc_acc_map_data(host: usize, device: usize, bytes: usize) {
         if span.is_empty() {
             return Code::InvalidArgument.refuse("the size is zero");
         }
+        if work.state.table.is_managed(host) {
+            return Code::Present.refuse(format!(
+                "the {bytes} bytes at {host:#x} are managed or unified memory, which is always present"
+            ));
+        }
         if let Some(mapping) = work.state.table.overlapping(&span).next() {
             return Code::Present.refuse(format!(
                 "the {bytes} bytes at {host:#x} overlap '{}', which is already present, from {}",

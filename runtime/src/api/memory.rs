@@ -8,6 +8,7 @@ use super::data::span;
 use super::{SYNC, has_steady_source, place};
 use crate::device::{Code, Copying, Direction, Sending};
 use crate::events::{self, Data};
+use crate::heap::unified;
 use crate::memory::FirstUse;
 use crate::message::{Name, Place, end};
 use crate::session::{Session, on_device};
@@ -78,6 +79,15 @@ pub unsafe fn copy(
     }
     let copied = on_device(place, queue.into(), |mut work| {
         let name = Name::NONE;
+        let is_hosts = |address| unified::reaches(address) && !work.session.device.owns(address);
+        let direction = match (direction, is_hosts(to), is_hosts(from)) {
+            (Direction::Upload, true, _) | (Direction::Download, _, true) | (_, true, true) => {
+                return work.state.queues.drain(work.queue).map(|()| false);
+            }
+            (Direction::OnDevice, true, _) => Direction::Download,
+            (Direction::OnDevice, _, true) => Direction::Upload,
+            _ => direction,
+        };
         // SAFETY: the caller's promise.
         unsafe {
             match direction {
@@ -105,10 +115,10 @@ pub unsafe fn copy(
                 }
             }
         }?;
-        work.finish().map(drop)
+        work.finish().map(|_| true)
     });
-    if copied.is_none() {
-        // SAFETY: the caller's promise; on this target both sides are the host's.
+    if copied != Some(true) {
+        // SAFETY: the caller's promise; both sides are the host's.
         unsafe { std::ptr::copy(from as *const u8, to as *mut u8, bytes) };
     }
 }

@@ -1,9 +1,12 @@
 //! What a directive does differently when memory is [unified](crate::heap::unified).
 //!
 //! A scalar that a construct only reads goes by value, as with separate memory, so the host may
-//! change it straight after an async launch. In return no async kernel may be left writing it.
+//! change it straight after an async launch. In return the launch waits for its queue, where any
+//! kernel may be writing that scalar through a pointer.
 
-use super::{Hold, Holdings, Request};
+use accc_abi::{ACTION_COPY, FLAG_IMPLICIT};
+
+use super::{Entry, Hold, Holdings, Request};
 use crate::device::{Code, Result};
 use crate::heap::unified;
 use crate::session::Work;
@@ -16,9 +19,7 @@ impl Work<'_> {
         if !unified::is_on() || crate::heap::owns(scalar.start) {
             return Ok(false);
         }
-        if !stacks::hold(scalar) {
-            self.state.queues.drain_all()?;
-        }
+        self.state.queues.drain(self.queue)?;
         Ok(true)
     }
 
@@ -33,19 +34,25 @@ impl Work<'_> {
     }
 }
 
-/// A copy of data that can change would go stale, since the program has no need of `update`.
-pub(super) fn refuse_copies(absent: &[&Hold], requests: &[Request]) -> Result<()> {
+/// A copy of data that can change would go stale, since the program has no need of `update`. That
+/// leaves a compute construct's own copy, if it brings back all that the construct changes.
+pub(super) fn refuse_copies(entry: Entry, absent: &[&Hold], requests: &[Request]) -> Result<()> {
     if !unified::is_on() {
         return Ok(());
     }
     let constant = segments::constant();
-    let mut changing = (absent.iter()).filter(|it| !constant.iter().any(|c| overlap(c, &it.span)));
+    let is_exact = |it: &Request| {
+        entry == Entry::Compute && (it.action == ACTION_COPY || it.has(FLAG_IMPLICIT))
+    };
+    let mut changing = absent.iter().filter(|hold| {
+        !is_exact(&requests[hold.request]) && !constant.iter().any(|it| overlap(it, &hold.span))
+    });
     changing.next().map_or(Ok(()), |hold| {
         Code::NotPresent.refuse(format!(
             "kernels cannot reach '{}' in place, as -gpu=mem:unified needs\n  this system has \
              neither HMM nor ATS, so they reach only static data, stacks and the managed heap\n  \
-             to fix: allocate it in a file built with -gpu=mem:unified:managedalloc, or build with \
-             -gpu=mem:managed, which copies other data",
+             to fix: allocate it in your own code, built with -gpu=mem:unified:managedalloc, or \
+             build with -gpu=mem:managed, which copies other data",
             requests[hold.request].name
         ))
     })

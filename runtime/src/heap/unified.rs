@@ -16,6 +16,7 @@ use crate::message::{Place, refuse};
 use crate::session::Session;
 use crate::settings::SETTINGS;
 use crate::target::Object;
+use crate::transfer::stacks;
 use crate::{Span, lock, segments};
 
 /// Less than this is taken for a null pointer's offset.
@@ -29,25 +30,23 @@ struct Pinned {
     spans: Vec<Span>,
     /// The objects whose static data may not be among them yet.
     waiting: Vec<Object>,
+    /// The lowest pinned page of the main thread's stack.
+    main_stack: Option<usize>,
 }
 
 static PINNED: Mutex<Pinned> = Mutex::new(Pinned {
     spans: Vec::new(),
     waiting: Vec::new(),
+    main_stack: None,
 });
 
-/// The pinned parts of one thread's stack, highest first, and the device that pinned each.
+/// The pinned parts of the stack of a thread other than the main one, highest first, and the device that pinned each.
 #[derive(Default)]
 struct Stack(Vec<(Span, &'static dyn Device)>);
 
 impl Drop for Stack {
     fn drop(&mut self) {
-        // The main thread's lasts as long as the process, whose exit handlers may still use it.
-        for (span, device) in self
-            .0
-            .drain(..)
-            .filter(|_| !crate::devices::is_main_thread())
-        {
+        for (span, device) in self.0.drain(..) {
             lock(&PINNED).spans.retain(|it| *it != span);
             MANAGED_CHANGES.fetch_add(1, Ordering::Relaxed);
             // SAFETY: this device pinned the span, and no construct outlasts its use of a stack.
@@ -106,8 +105,11 @@ pub fn share(session: &'static Session, place: Place) {
         let device = session.device;
         if !device.reaches_pageable_memory() || !SETTINGS.uses_pageable_memory {
             pin_static_data(device)?;
-            let pinning = STACK.try_with(|stack| stack.borrow_mut().pin(device));
-            pinning.unwrap_or(Ok(()))?;
+            lock(&PINNED).add_main_stack(device)?;
+            if !crate::devices::is_main_thread() {
+                let pinning = STACK.try_with(|stack| stack.borrow_mut().pin(device));
+                pinning.unwrap_or(Ok(()))?;
+            }
         } else if !REACHES_ALL.swap(true, Ordering::Relaxed) {
             MANAGED_CHANGES.fetch_add(1, Ordering::Relaxed);
         }
@@ -117,6 +119,20 @@ pub fn share(session: &'static Session, place: Place) {
 }
 
 impl Pinned {
+    /// As far as it has grown. Any thread may name its variables, as those of an OpenMP team do.
+    fn add_main_stack(&mut self, device: &dyn Device) -> Result<()> {
+        // SAFETY: asking after a page changes nothing, and fails if it is not mapped.
+        let is_mapped = |page: usize| unsafe { libc::mincore(page as _, PAGE, &mut 0) } == 0;
+        let room = pages_of(&stacks::MAIN_STACK);
+        let end = self.main_stack.unwrap_or(room.end);
+        let pages = (room.start..end).step_by(PAGE).rev();
+        if let Some(lowest) = pages.take_while(|&page| is_mapped(page)).last() {
+            self.add(device, lowest..end)?;
+            self.main_stack = Some(lowest);
+        }
+        Ok(())
+    }
+
     fn add(&mut self, device: &dyn Device, pages: Span) -> Result<()> {
         if !self.spans.contains(&pages) {
             // SAFETY: static data stays, and a stack unpins itself before it goes.
@@ -149,7 +165,7 @@ fn pin_static_data(device: &dyn Device) -> Result<()> {
 impl Stack {
     /// Pins the frames of all callers.
     fn pin(&mut self, device: &'static dyn Device) -> Result<()> {
-        let mut pages = pages_of(&crate::transfer::stacks::own_stack());
+        let mut pages = pages_of(&stacks::own_stack());
         pages.end = self.0.last().map_or(pages.end, |(lowest, _)| lowest.start);
         if !pages.is_empty() {
             lock(&PINNED).add(device, pages.clone())?;

@@ -30,7 +30,7 @@ pub fn own_stack() -> Span {
 }
 
 /// Linux keeps other mappings out of the room that the stack's limit allows it.
-static MAIN_STACK: LazyLock<Span> = LazyLock::new(|| {
+pub static MAIN_STACK: LazyLock<Span> = LazyLock::new(|| {
     const MOST_BYTES: u64 = 1 << 40;
     let mut limit = libc::rlimit {
         rlim_cur: 0,
