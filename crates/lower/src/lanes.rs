@@ -27,12 +27,7 @@ fn add(nodes: &[Node], found: &mut BTreeSet<Span>) {
             Node::If {
                 then, otherwise, ..
             } => {
-                // Teams that only stand by for a nest with few iterations are not the user's concern.
-                if !(ends_with_teams(then) == Some(true)
-                    && ends_with_teams(otherwise) == Some(false))
-                {
-                    add(then, found);
-                }
+                add(then, found);
                 add(otherwise, found);
             }
             Node::While { body, .. } | Node::For { body, .. } => add(body, found),
@@ -64,12 +59,5 @@ fn add(nodes: &[Node], found: &mut BTreeSet<Span>) {
             }
             _ => {}
         }
-    }
-}
-
-fn ends_with_teams(nodes: &[Node]) -> Option<bool> {
-    match nodes.last()? {
-        Node::Launch(launch) => Some(launch.shape.has_teams()),
-        _ => None,
     }
 }

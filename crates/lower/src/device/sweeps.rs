@@ -10,10 +10,10 @@ use accc_ir::{
 };
 
 use super::Planner;
-use super::restructure::accesses::Accesses;
+use super::restructure::accesses::{Accesses, array_of};
 use super::short::{distance, is_short, shifted_variable};
 use crate::build::{around, counting, index_at, long, when, wide};
-use crate::uses::has_loop;
+use crate::uses::{any_statement, has_loop};
 
 /// Counted in parts of expressions. A longer body needs its registers, and is slow to compile twice.
 const LARGEST: usize = 3000;
@@ -83,13 +83,19 @@ impl Planner<'_, '_> {
         (!sweep.changes_limits_of(&sweep)).then_some(sweep)
     }
 
+    /// Above the loops that come before it. The other statements there rise too.
     fn can_rise(&self, stmt: &Stmt, before: &[Stmt]) -> bool {
-        let own = std::slice::from_ref(stmt);
-        let sides = Accesses::of(self.lowerer, own).zip(Accesses::of(self.lowerer, before));
-        !has_loop(own)
-            && sides.is_some_and(|(own, before)| {
-                !self.disturbs(&own, &before) && !self.disturbs(&before, &own)
+        let accesses = |it| Accesses::of(self.lowerer, std::slice::from_ref(it));
+        let mut loops = before
+            .iter()
+            .filter(|it| matches!(it.kind, StmtKind::Loop(_)));
+        let own = accesses(stmt).filter(|_| !has_loop(std::slice::from_ref(stmt)));
+        own.is_some_and(|own| {
+            loops.all(|it| {
+                accesses(it)
+                    .is_some_and(|it| !self.disturbs(&own, &it) && !self.disturbs(&it, &own))
             })
+        })
     }
 
     fn as_one(&mut self, sweeps: &[Sweep]) -> Block {
@@ -152,6 +158,15 @@ impl Sweep<'_> {
         elements.any(|it| it.mentions(self.counted.index))
     }
 
+    fn stores_to(&self, element: &Expr) -> bool {
+        let is_stored = array_of(element).is_some_and(|it| self.accesses.stored.contains(&it));
+        is_stored
+            && any_statement(&self.counted.body, |stmt| match &stmt.kind {
+                StmtKind::Assign { place, .. } => place.any(&|part| part == element),
+                kind => matches!(kind, StmtKind::Atomic(_)),
+            })
+    }
+
     fn changes_limits_of(&self, other: &Sweep) -> bool {
         let limits = [&other.counted.start, &other.counted.bound];
         let mut read = limits.into_iter().flat_map(Expr::variables);
@@ -171,16 +186,13 @@ impl Sweep<'_> {
         let (ours, theirs) = (self.counted, later.counted);
         let is_near = |one, other| distance(one, other).is_some_and(|it| it.abs() <= MOST_SPARE);
         let is_in_order = |(array, elements): (&VarId, &Vec<Expr>)| {
-            let is_stored = [self, later]
-                .iter()
-                .any(|it| it.accesses.stored.contains(array));
             let mut others = later.accesses.elements.get(array).into_iter().flatten();
-            !is_stored
-                || others.all(|other| {
-                    elements
-                        .iter()
-                        .all(|it| self.reaches_first(it, later, other))
-                })
+            others.all(|other| {
+                let mut clashing = elements
+                    .iter()
+                    .filter(|it| self.stores_to(it) || later.stores_to(other));
+                clashing.all(|it| self.reaches_first(it, later, other))
+            })
         };
         ours.step.as_int() == theirs.step.as_int()
             && is_near(&ours.start, &theirs.start)
