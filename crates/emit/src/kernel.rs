@@ -1,7 +1,7 @@
 //! Prints kernels, and lists the parameters that the stub must pass them.
 
 use accc_ir::{Construct, Expr, ExprKind, StmtKind, VarId};
-use accc_lower::{Launch, Layout, Node, Partial, Passing, Shape, Walk};
+use accc_lower::{Launch, Layout, Node, Partial, Passing, Rows, Shape, Walk};
 
 use crate::Emitter;
 use crate::printer::{Dialect, Printer};
@@ -194,6 +194,9 @@ impl Emitter<'_> {
             // Fewer blocks leave more cache, beside their bins, for what the inner loops read again.
             _ if !launch.bins.is_empty() && has_inner_loop(&launch.body) => "ACCC_BINS_BOUNDS",
             _ if launch.wants_warps => "ACCC_COLUMN_BOUNDS",
+            Shape::Teams {
+                rows: Rows::Gather, ..
+            } if lanes_for_short_rows(launch).is_some() => "ACCC_GATHER_BOUNDS",
             _ => "256",
         };
         out.line("");

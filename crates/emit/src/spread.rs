@@ -36,7 +36,7 @@ fn has_block_for_each_brick(launch: &Launch) -> bool {
 }
 
 /// The usual size of a team that has a few short loops, of a length that only the data tells.
-fn lanes_for_short_rows(launch: &Launch) -> Option<&'static str> {
+pub fn lanes_for_short_rows(launch: &Launch) -> Option<&'static str> {
     let is_short = |node: &Node| match node {
         Node::Spread { walk, .. } => *walk == Walk::Runs,
         Node::Plain(stmt) => stmt.blocks().is_empty(),

@@ -14,6 +14,8 @@ enum {
     ACCC_WAVES = 4,
     /* With more shared memory than this for each thread, fewer are resident. */
     ACCC_ROOM_FOR_THREAD = 112,
+    /* The driver takes this much more for each block. */
+    ACCC_ROOM_FOR_BLOCK = 1024,
     /* What accc_grid_reduce needs for each block and result. */
     ACCC_PARTIAL_BYTES = 32,
 };
@@ -114,7 +116,7 @@ static inline accc_geometry accc_for_teams(const accc_site *site, long teams, lo
     long multiprocessors = accc_rt_multiprocessors(site);
     long threads = 2 * multiprocessors * ACCC_RESIDENT * ACCC_BLOCK;
     long lanes = accc_max(accc_fewest_lanes(inner, rows), teams < 0 ? 128 : threads / (teams + 1));
-    lanes = accc_max(lanes, room / ACCC_ROOM_FOR_THREAD);
+    lanes = accc_max(lanes, (room + (rooms == 1) * ACCC_ROOM_FOR_BLOCK) / ACCC_ROOM_FOR_THREAD);
     lanes = accc_power_of_two(inner < 0 ? lanes : accc_min(lanes, inner), ACCC_BLOCK);
     long in_block = lanes > ACCC_WARP ? 1 : 128 / lanes;
     if (room && in_block > rooms) {

@@ -5,6 +5,8 @@
 
 // For a kernel with a long, unrolled loop: registers count for more than blocks.
 #define ACCC_STAGED_BOUNDS 256, 3
+// For rows that gather: more warps hide the waits, and only the copy for other team sizes spills.
+#define ACCC_GATHER_BOUNDS 256, 5
 // For a long loop of special functions: 16 warps of 128 registers.
 #define ACCC_COLUMN_BOUNDS 256, 2
 
@@ -127,7 +129,8 @@ static __device__ __forceinline__ void accc_staged(unsigned lanes, unsigned coun
         Values values;
     };
     constexpr unsigned batch = (64 + sizeof(Entry) - 1) / sizeof(Entry), room = batch * accc_warp_size;
-    __shared__ Entry buffers[256 / accc_warp_size][room];
+    // Neighbouring entries of any size can then be read with wide loads.
+    alignas(16) __shared__ Entry buffers[256 / accc_warp_size][room];
     Entry *buffer = buffers[threadIdx.x / accc_warp_size];
     unsigned mask = accc_whole_warp >> (accc_warp_size - lanes);
     ACCC_NO_UNROLL

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 
 use accc_ir::{Compute, Construct, Expr, Origin, VarId};
-use accc_lower::{DevicePlan, Launch, Layout, Node, Region, Residence, Shape, Walk};
+use accc_lower::{DevicePlan, Launch, Layout, Node, Region, Residence, Shape, Walk, Workers};
 
 use crate::kernel::Parameter;
 use crate::layouts::may_lead_to_device;
@@ -42,15 +42,7 @@ fn waves(launch: &Launch) -> &'static str {
     match (launch.bins.is_empty(), launch.results.is_empty()) {
         (false, _) => "1",
         // Short iterations all take alike, so there is nothing for more blocks to even out.
-        (true, false)
-            if matches!(
-                launch.shape,
-                Shape::Threads {
-                    walk: Walk::Runs,
-                    ..
-                }
-            ) =>
-        {
+        (true, false) if matches!(launch.body.last(), Some(Node::Spread { over: Workers::Threads, walk: Walk::Runs, loops, .. }) if loops.len() == 1) => {
             "2"
         }
         (true, false) => "ACCC_WAVES",
