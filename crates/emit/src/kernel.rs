@@ -5,6 +5,7 @@ use accc_lower::{Launch, Layout, Node, Partial, Passing, Rows, Shape, Walk};
 
 use crate::Emitter;
 use crate::printer::{Dialect, Printer};
+use crate::spread::lanes_for_short_rows;
 use crate::types::named;
 
 /// A launch, and the names of its entry points.
