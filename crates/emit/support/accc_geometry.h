@@ -70,11 +70,13 @@ static inline accc_geometry accc_for_threads(const accc_site *site, long iterati
     return (accc_geometry){accc_blocks(blocks, multiprocessors, waves), lanes, 1};
 }
 
-/* Blocks that share the work evenly all take alike, so a last wave that leaves most of the card
-   idle takes as long as a full one. How many fit depends on the kernel's registers. */
-static inline void accc_drop_partial_wave(accc_geometry *grid, accc_kernel *kernel)
+/* Where accc_blocks has limited a grid, its blocks all take alike, so a last wave that leaves most of
+   the card idle takes as long as a full one. How many fit depends on the kernel's registers. */
+static inline void accc_drop_partial_wave(const accc_site *site, accc_geometry *grid, int waves, accc_kernel *kernel)
 {
-    unsigned wave = grid->blocks > 1 ? accc_rt_resident_blocks(kernel, grid->lanes * grid->teams) : 0;
+    if (grid->blocks != accc_blocks(-1, accc_rt_multiprocessors(site), waves))
+        return;
+    unsigned wave = accc_rt_resident_blocks(kernel, grid->lanes * grid->teams);
     if (wave && grid->blocks > wave)
         grid->blocks -= grid->blocks % wave;
 }

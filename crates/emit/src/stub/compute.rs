@@ -229,9 +229,10 @@ impl<'e> Printer<'e> {
         self.line(format!("accc_geometry accc_grid = {geometry};"));
         self.cut_bricks(launch);
         let takes_turns = matches!(launch.shape, Shape::Threads { .. } | Shape::Teams { .. });
-        if takes_turns && waves(launch) != "0" && launch.scratch.is_empty() {
+        let waves = waves(launch);
+        if takes_turns && waves != "0" && launch.scratch.is_empty() {
             self.line(format!(
-                "accc_drop_partial_wave(&accc_grid, accc_kernel_{number});"
+                "accc_drop_partial_wave(&accc_here, &accc_grid, {waves}, accc_kernel_{number});"
             ));
         }
         if !launch.scratch.is_empty() || !launch.results.is_empty() {
