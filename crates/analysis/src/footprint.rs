@@ -216,7 +216,10 @@ pub fn whole_given(region: &Region, variable: VarId, length: Option<Expr>) -> Op
         )],
         _ if declared.shape.is_empty() => return None,
         // `double a[1]` as a parameter says nothing of the argument.
-        Type::Pointer(_) if matches!(declared.shape[0].extent.as_ref()?.as_int(), Some(..=1)) => {
+        Type::Pointer(_)
+            if region.module.notation == accc_ir::Notation::C
+                && matches!(declared.shape[0].extent.as_ref()?.as_int(), Some(..=1)) =>
+        {
             return None;
         }
         _ => declared
