@@ -13,7 +13,6 @@ use accc_ir::{
 
 use super::Builder;
 use super::variables::Naming;
-use crate::words::Guard;
 
 /// The variable in which, or through which, the place is found.
 pub fn source_of(mut place: &Expr) -> Option<VarId> {
@@ -73,14 +72,6 @@ fn self_updating(body: &[Stmt]) -> Vec<VarId> {
     found
 }
 
-impl Naming<'_> {
-    /// Whether it is itself a pointer to a scalar, and so may be anything of its type.
-    fn is_scalar_pointer(&self) -> bool {
-        let is_pointer = matches!(self.host.guards.last(), Some(Guard::Associated(path)) if *path == self.host.path);
-        !self.is_array() && (is_pointer || self.is_overlaid)
-    }
-}
-
 impl<'a> Builder<'a, '_> {
     /// Says whether it found any that were not known.
     pub(super) fn learn_aliases(
@@ -100,14 +91,15 @@ impl<'a> Builder<'a, '_> {
         let in_clauses: HashSet<_> = enclosing
             .flat_map(|construct| &construct.data)
             .chain(items)
-            .map(|item| item.variable)
+            .filter_map(|item| Some(&self.namings.get(&item.variable)?.lineage))
             .collect();
         let (mut found, mut roots) = (Vec::new(), Vec::new());
         for &(variable, naming) in &exposed {
             let declared = &self.module.variables[variable];
             let is_shared = declared.resident
                 || compute.kind == ComputeKind::Kernels
-                || in_clauses.contains(&variable);
+                || naming.root.symbol.residence.is_some()
+                || in_clauses.contains(&naming.lineage);
             let is_plain = !declared.ty.is_pointer() && !declared.ty.is_aggregate();
             let mut rivals = exposed
                 .iter()
@@ -127,7 +119,7 @@ impl<'a> Builder<'a, '_> {
             }
         }
         // Analysis would read such a component of a whole record once, before the pointer changes it.
-        let pointers = exposed.iter().filter(|(_, it)| it.is_scalar_pointer());
+        let pointers = exposed.iter().filter(|(_, it)| self.may_be_anywhere(it));
         let mut members = Vec::new();
         for (_, pointer) in pointers.filter(|(variable, _)| written.contains(variable)) {
             let fields = |it: &(_, &Naming<'a>)| self.fields_of_type(it.1, &pointer.ty.ir());
@@ -150,7 +142,7 @@ impl<'a> Builder<'a, '_> {
         let overlaid: Vec<_> = used
             .iter()
             .filter_map(|(variable, span)| Some((variable, self.namings.get(variable)?, *span)))
-            .filter(|(_, naming, _)| naming.first.symbol.is_overlaid)
+            .filter(|(_, naming, _)| naming.root.symbol.is_overlaid)
             .collect();
         let written = written_variables(compute);
         for (_, one, span) in overlaid.iter().filter(|it| written.contains(it.0)) {
@@ -167,36 +159,58 @@ impl<'a> Builder<'a, '_> {
 
     /// Whether it lies in a dummy argument that the standard lets change under another name.
     fn is_in_shared_dummy(&self, naming: &Naming<'a>) -> bool {
-        let (first, symbol) = (naming.first, naming.first.symbol);
+        let (root, symbol) = (naming.root, naming.root.symbol);
         symbol.is_target
             && !symbol.is_read_only
             && (symbol.dimensions.is_none() || !symbol.is_packed())
-            && self.outline.scopes.all[first.scope]
+            && self.outline.scopes.all[root.scope]
                 .members
-                .contains(&first.name)
+                .contains(&root.name)
+    }
+
+    /// Whether it is a scalar that may be any variable, element or component of its type.
+    fn may_be_anywhere(&self, naming: &Naming<'a>) -> bool {
+        let is_dummy = naming.lineage.components.is_empty() && self.is_in_shared_dummy(naming);
+        !naming.is_array() && (naming.is_unplaced || naming.is_overlaid || is_dummy)
+    }
+
+    /// Whether a caller may have passed a part of either's variable for the other's.
+    fn may_share_argument(&self, one: &Naming<'a>, other: &Naming<'a>) -> bool {
+        one.lineage.root != other.lineage.root
+            && (self.is_in_shared_dummy(one) || self.is_in_shared_dummy(other))
     }
 
     fn may_be_one_argument(&self, one: &Naming<'a>, other: &Naming<'a>) -> bool {
-        let (names, others) = (&one.lineage.components, &other.lineage.components);
-        one.lineage.root != other.lineage.root
-            && one.ty == other.ty
-            && (names.is_empty() || others.is_empty() || names.last() == others.last())
-            && (self.is_in_shared_dummy(one) || self.is_in_shared_dummy(other))
+        let [name, others] = [one, other].map(|it| it.lineage.components.last());
+        let may_be_same = match one.ty == other.ty {
+            true => name.is_none() || others.is_none() || name == others,
+            false => {
+                self.may_have_component(one, other, others.is_none())
+                    || self.may_have_component(other, one, name.is_none())
+            }
+        };
+        may_be_same && self.may_share_argument(one, other)
     }
 
     /// Whether `other` may be the scalar, or have it as an element or a component.
     fn may_hold(&self, other: &Naming<'a>, scalar: &Naming<'a>) -> bool {
-        if !(other.is_pointed_to || scalar.is_pointed_to) {
-            return !other.is_array() && self.may_be_one_argument(other, scalar);
+        if !(other.is_pointed_to || scalar.is_pointed_to || self.may_share_argument(other, scalar))
+        {
+            return false;
+        }
+        if other.ty != scalar.ty {
+            return self.may_have_component(other, scalar, self.may_be_anywhere(scalar));
         }
         let name = scalar.lineage.components.last();
-        if other.ty == scalar.ty {
-            return scalar.is_scalar_pointer()
-                || other.is_scalar_pointer()
-                || name.is_some() && name == other.lineage.components.last();
-        }
-        let mut fields = self.fields_of_type(other, &scalar.ty.ir()).into_iter();
-        fields.any(|field| scalar.is_scalar_pointer() || name == Some(&field))
+        self.may_be_anywhere(scalar)
+            || self.may_be_anywhere(other)
+            || name.is_some() && name == other.lineage.components.last()
+    }
+
+    /// Whether `whole` has a component of the part's type, and of its name unless any will do.
+    fn may_have_component(&self, whole: &Naming<'a>, part: &Naming<'a>, by_any_name: bool) -> bool {
+        let mut fields = self.fields_of_type(whole, &part.ty.ir()).into_iter();
+        fields.any(|field| by_any_name || part.lineage.components.last() == Some(&field))
     }
 
     /// The names of the components, at any depth, whose elements have the type.
@@ -211,7 +225,8 @@ impl<'a> Builder<'a, '_> {
                 }
                 if let Type::Record(inner) = *ty {
                     pending.extend(seen.insert(inner).then_some(inner));
-                } else if ty == wanted {
+                }
+                if ty == wanted {
                     found.push(field.name.as_str());
                 }
             }

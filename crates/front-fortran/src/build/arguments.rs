@@ -223,7 +223,7 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    fn names_polymorphic(&mut self, name: &'a str) -> bool {
+    pub(super) fn names_polymorphic(&mut self, name: &'a str) -> bool {
         let Meaning::Declared(Entity { symbol, scope, .. }) = self.meaning(name) else {
             return false;
         };

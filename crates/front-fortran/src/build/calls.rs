@@ -388,18 +388,22 @@ impl<'a> Builder<'a, '_> {
         captured.into_iter().map(argument).collect()
     }
 
-    /// The routine was built with a plain scalar, which this construct may reach through a pointer.
+    /// The routine was built with a plain variable, which this construct may reach through a pointer.
     fn captured_argument(&mut self, capture: (VarId, bool), span: Span) -> Result<Expr> {
         let (variable, may_change) = capture;
         let ty = &self.module.variables[variable].ty;
-        let naming = (self.namings.get(&variable)).filter(|it| {
-            self.lessons.indirect.contains(&it.lineage) && !ty.is_pointer() && !ty.is_aggregate()
-        });
+        let by_address = may_change || ty.is_aggregate();
+        let naming = self.namings.get(&variable);
+        let naming = naming.filter(|it| !ty.is_pointer() && self.needs_pointer(it));
         let Some(naming) = naming.cloned() else {
             return Ok(captures::argument(&self.module, capture, span));
         };
-        let place = self.host_object(naming, span)?.place();
-        Ok(if may_change { place.address() } else { place })
+        let object = self.host_object(naming, span)?;
+        Ok(if by_address {
+            object.base
+        } else {
+            object.place()
+        })
     }
 
     /// A call of a statement function is its expression, with the arguments in place.

@@ -237,6 +237,7 @@ impl<'a> Builder<'a, '_> {
             counts_from_one: !entity.symbol.is_deferred(),
             is_packed: entity.symbol.is_packed(),
             is_pointed_to: naming.is_pointed_to || entity.symbol.is_pointer,
+            is_unplaced: entity.symbol.is_pointer,
             is_part: true,
             ..naming
         })

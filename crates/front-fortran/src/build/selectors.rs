@@ -9,7 +9,7 @@ use super::designators::links;
 use super::expressions::needed_by;
 use super::values::Scalar;
 use super::variables::{Bounds, Naming, declared_bounds};
-use crate::outline::scopes::{Entity, Meaning};
+use crate::outline::scopes::{Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{self, Argument};
 use crate::syntax::piece::Piece;
 
@@ -27,10 +27,17 @@ impl<'a> Builder<'a, '_> {
         let outer = self.outline.scopes.all[name.scope]
             .parent
             .unwrap_or(name.scope);
-        if name.symbol.ty.is_some()
-            && let Some(rank) = self.in_scope(outer, |this| this.untyped_rank(selector))
-        {
-            return match self.declared_type(name, span)? {
+        if let Some((class, rank)) = self.in_scope(outer, |this| this.class_selector(selector)) {
+            let ty = match (name.symbol.ty, class.symbol.ty) {
+                (Some(_), _) => self.declared_type(name, span)?,
+                // With no guard, as under `class default`, it has its declared type.
+                (None, Some(TypeSpec::Polymorphic(declared))) if declared != "*" => {
+                    let record = self.record_named(class.scope, declared, span)?;
+                    self.derived(record)
+                }
+                (None, _) => self.declared_type(&class, span)?,
+            };
+            return match ty {
                 LETTER => Err(unsupported(span, "`type is (character(*))`")),
                 ty => Ok((ty, rank, rank == 0)),
             };
@@ -67,7 +74,8 @@ impl<'a> Builder<'a, '_> {
         let names: Option<Vec<_>> = selector.split(b'%').into_iter().map(is_name).collect();
         if let (Some([first, components @ ..]), Some(outer)) =
             (names.as_deref(), scopes.all[naming.first.scope].parent)
-            && let Meaning::Declared(entity) = scopes.look_up(outer, first)
+            && let (Meaning::Declared(entity), _) | (Meaning::Undeclared(entity), true) =
+                (scopes.look_up(outer, first), selector.code() == *first)
             && (entity.symbol.unsupported.is_none() || entity.symbol.selector().is_some())
         {
             let guarded = components.is_empty().then_some(naming.ty);
@@ -78,19 +86,22 @@ impl<'a> Builder<'a, '_> {
                 let ty = parent.map_or(Ok(whole.ty), |it| self.declared_type(&it, span))?;
                 let component = self.component_named(ty, name, span)?.entity;
                 whole.is_pointed_to |= component.symbol.is_pointer;
+                whole.is_unplaced = component.symbol.is_pointer;
                 naming.selector_hops += usize::from(component.symbol.is_deferred());
                 (whole.lineage.components).extend(self.name_in_lineage(&component));
                 parent = Some(component);
             }
             naming.is_part = whole.is_part || selector.code() != *first;
+            naming.is_unplaced = whole.is_unplaced || selector.code().ends_with(')');
+            (naming.root, naming.is_overlaid) = (whole.root, whole.is_overlaid);
             (naming.lineage, naming.is_pointed_to, naming.is_target) =
                 (whole.lineage, whole.is_pointed_to, whole.is_target);
         }
         Ok(())
     }
 
-    /// The rank of a selector that has no type for device code but what a guard gives it.
-    fn untyped_rank(&mut self, selector: Piece<'a>) -> Option<usize> {
+    /// The declaration and rank of a selector that device code cannot use under its own name.
+    fn class_selector(&mut self, selector: Piece<'a>) -> Option<(Entity<'a>, usize)> {
         let links = links(selector).ok()?;
         let (last, parents) = links.split_last()?;
         let entity = match parents {
@@ -102,7 +113,7 @@ impl<'a> Builder<'a, '_> {
         };
         entity.symbol.needs_type_guard().then_some(())?;
         let Some(subscripts) = &last.subscripts else {
-            return Some(declared_bounds(&entity.symbol).len());
+            return Some((entity, declared_bounds(&entity.symbol).len()));
         };
         let mut rank = 0;
         for subscript in subscripts {
@@ -113,6 +124,6 @@ impl<'a> Builder<'a, '_> {
                 }
             }
         }
-        Some(rank)
+        Some((entity, rank))
     }
 }

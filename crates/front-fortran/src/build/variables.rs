@@ -121,6 +121,8 @@ pub struct Lineage<'a> {
 pub struct Naming<'a> {
     /// What its text starts with.
     pub first: Entity<'a>,
+    /// The variable that it lies in, which differs from `first` under an `associate` name.
+    pub root: Entity<'a>,
     /// The name by which it was reached.
     pub written: &'a str,
     pub host: HostVariable,
@@ -135,6 +137,8 @@ pub struct Naming<'a> {
     pub is_packed: bool,
     /// It is reached through a pointer, so any other name may reach it as well.
     pub is_pointed_to: bool,
+    /// It is a pointer's whole target or a selected element, so its name does not tell where it lies.
+    pub is_unplaced: bool,
     pub is_target: bool,
     /// It lies in storage that `equivalence` shares.
     pub is_overlaid: bool,
@@ -247,6 +251,7 @@ impl<'a> Builder<'a, '_> {
         let is_overlaid = self.is_overlaid(&entity);
         let mut naming = Naming {
             first: entity,
+            root: entity,
             written: name,
             host: host_variable(name, &symbol),
             lineage: Lineage {
@@ -260,6 +265,7 @@ impl<'a> Builder<'a, '_> {
             counts_from_one: !symbol.is_deferred(),
             is_packed: symbol.is_packed(),
             is_pointed_to: symbol.is_pointer || symbol.is_pointee || is_overlaid,
+            is_unplaced: symbol.is_pointer || symbol.is_pointee,
             is_overlaid,
             is_target: symbol.is_target,
             is_part: symbol.is_deferred() || symbol.is_pointee,
@@ -277,15 +283,19 @@ impl<'a> Builder<'a, '_> {
         Some(component.name).filter(|&name| parent != Some(name))
     }
 
-    pub(super) fn host_object(&mut self, naming: Naming<'a>, span: Span) -> Result<Object> {
-        // Two arrays never overlap in the IR, so one that may is reached through a pointer.
-        let is_pointer = match naming.is_array() {
+    /// Two variables never overlap in the IR, so one that may is reached through a pointer.
+    pub(super) fn needs_pointer(&self, naming: &Naming<'a>) -> bool {
+        match naming.is_array() {
             true => naming.is_pointed_to || self.lessons.aliased.contains(&naming.lineage.root),
             false => {
                 naming.first.symbol.is_pointer && naming.host.path.is_empty()
                     || self.lessons.indirect.contains(&naming.lineage)
             }
-        };
+        }
+    }
+
+    pub(super) fn host_object(&mut self, naming: Naming<'a>, span: Span) -> Result<Object> {
+        let is_pointer = self.needs_pointer(&naming);
         Ok(self.host_object_as(naming, is_pointer, span))
     }
 

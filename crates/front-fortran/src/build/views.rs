@@ -6,7 +6,7 @@ use accc_ir::{Construct, ConstructKind, DataAction, DataItem};
 use super::Builder;
 use crate::host_data::{Holder, View};
 use crate::outline::regions::Region;
-use crate::outline::scopes::{Category, Meaning, TypeSpec};
+use crate::outline::scopes::{Category, Meaning};
 use crate::splice::Word;
 use crate::words::Guard;
 
@@ -48,6 +48,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn view(&mut self, item: &DataItem, suffix: String) -> Result<View> {
+        let is_polymorphic = self.names_polymorphic(self.namings[&item.variable].written);
         let (naming, scopes) = (&self.namings[&item.variable], &self.outline.scopes);
         let refusal = |what| unsupported(item.span, format!("`use_device` of {what}"));
         let (kind, mut import) = (naming.ty.kind, None);
@@ -58,9 +59,7 @@ impl<'a> Builder<'a, '_> {
             Category::Real => (format!("real({kind})"), 3),
             Category::Complex => (format!("complex({kind})"), 4),
             Category::Derived { record, .. } => {
-                if naming.host.path.is_empty()
-                    && matches!(naming.first.symbol.ty, Some(TypeSpec::Polymorphic(_)))
-                {
+                if naming.host.path.is_empty() && is_polymorphic {
                     return Err(refusal("a polymorphic variable"));
                 }
                 let (definition, _) = self.records.types[&record];
