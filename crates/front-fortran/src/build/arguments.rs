@@ -57,7 +57,7 @@ impl Actual {
     pub fn rank(&self) -> usize {
         match self {
             Self::Variable(object) => object.rank(),
-            Self::Value(array) => array.levels.len(),
+            Self::Value(array) => array.split_levels().1.len(),
             Self::Null(mold) => mold.map_or(0, |(_, rank)| rank),
         }
     }
@@ -201,7 +201,7 @@ impl<'a> Builder<'a, '_> {
     pub(super) fn argument(&mut self, value: &Expression<'a>) -> Result<Given<'a>> {
         let actual = match self.null_argument(value)? {
             Some(null) => null,
-            None if self.is_text(value) => Actual::Variable(self.text_argument(value)?),
+            None if self.is_text(value) => self.text_argument(value)?,
             None => self.actual(value)?,
         };
         Ok(Given {
@@ -420,7 +420,7 @@ impl<'a> Builder<'a, '_> {
             (Actual::Value(array), _)
                 if dummy.may_change
                     && !array.levels.is_empty()
-                    && self.is_users(&array.element.expr) =>
+                    && self.is_part_of_variable(&array) =>
             {
                 let copy = self.temporary(array.clone())?;
                 after.extend(self.copy_back(&array, &copy.base));
@@ -443,7 +443,7 @@ impl<'a> Builder<'a, '_> {
         let mut values = vec![base];
         match dummy.passing {
             Passing::Sequence => values.extend(object.step()),
-            Passing::Text => values.extend(object.shape.last().and_then(|it| it.extent.clone())),
+            Passing::Text => values.extend(object.length()),
             Passing::Described => {
                 for dimension in object.shape.into_iter().rev() {
                     values.extend([
@@ -512,6 +512,11 @@ impl<'a> Builder<'a, '_> {
         let value = flat(copy, &array.size(), array.position());
         let store = Stmt::assign(array.element.expr.clone(), value);
         self.nest(&array.steps(), vec![store])
+    }
+
+    /// Whether its elements are places that a callee may change. Such characters are an [`Object`].
+    pub(super) fn is_part_of_variable(&self, array: &Array) -> bool {
+        array.element.ty != LETTER && self.is_users(&array.element.expr)
     }
 
     /// Whether it is a place in one of the program's variables, as opposed to a temporary.

@@ -12,6 +12,7 @@ use accc_ir::captures::declared_in;
 use accc_ir::{Block, Dimension, Expr, ExprKind, Span, Subscript, Type, VarId, visit};
 
 use super::Builder;
+use super::characters::LETTER;
 use super::nests::{Level, Step, hoist, mentions_any, product, substitute, varying};
 use super::values::{Value, binary, like, wide, wide_constant, wrong_type};
 use crate::outline::scopes::Category;
@@ -26,7 +27,7 @@ pub struct Axis(OnceCell<Box<Level>>);
 /// The value of an expression of any rank.
 #[derive(Clone)]
 pub struct Array {
-    /// The first dimension first; none for a scalar.
+    /// The first dimension first; none for a scalar. A character's letters come before them.
     pub levels: Vec<Level>,
     /// What must run for each element.
     pub inner: Block,
@@ -66,9 +67,17 @@ fn not_a_scalar(name: &str, span: Span) -> accc_source::Diagnostic {
 }
 
 impl Array {
+    /// The level of a character's letters, and those of the elements.
+    pub fn split_levels(&self) -> (&[Level], &[Level]) {
+        let letters = usize::from(self.element.ty == LETTER);
+        self.levels.split_at(letters.min(self.levels.len()))
+    }
+
     pub fn steps(&self) -> Vec<Step> {
-        let mut steps = Step::loops(&self.levels);
+        let (letters, elements) = self.split_levels();
+        let mut steps = Step::loops(elements);
         steps.push(Step::Run(self.inner.clone()));
+        steps.extend(Step::loops(letters));
         steps
     }
 

@@ -10,6 +10,7 @@ use super::Builder;
 use super::arguments::Given;
 use super::arrays::Axis;
 use super::callees::Procedure;
+use super::calls::Returned;
 use super::values::Value;
 use crate::outline::scopes::ScopeId;
 
@@ -55,7 +56,7 @@ impl<'a> Builder<'a, '_> {
                 Builder::new(self.outline, self.map, procedure, self.kinds, &mut report);
             trial.bindings.is_trial = true;
             let is_built = trial.routine(procedure, span).is_ok()
-                && matches!(trial.array_result(procedure, span), Ok(None));
+                && matches!(trial.held_result(procedure, span), Ok(None));
             is_built && !report.has_errors()
         })
     }
@@ -66,7 +67,7 @@ impl<'a> Builder<'a, '_> {
         given: Vec<Given<'a>>,
         axes: &[Axis],
         span: Span,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Option<Returned>> {
         let written = self.bindings.written.get(&(span, self.name_of(procedure)));
         let Some(written) = written.copied().filter(|&it| self.can_build(it, span)) else {
             return self.invoke_once(procedure, given, axes, span);
@@ -77,13 +78,14 @@ impl<'a> Builder<'a, '_> {
             });
         let (mut block, mut result) = (Vec::new(), None);
         if let (Some(on_cpu), Some(on_device)) = (on_cpu?, on_device?) {
+            let (on_cpu, on_device) = (on_cpu.value(span)?, on_device.value(span)?);
             let ty = on_cpu.ty;
             let variable = self.module.new_local("result", ty.ir(), span);
             let place = self.module.place(variable, span);
             block.push(Stmt::declare(variable, span));
             then.push(Stmt::assign(place.clone(), on_cpu.expr));
             otherwise.push(Stmt::assign(place.clone(), on_device.to(ty)));
-            result = Some(Value::new(place, ty));
+            result = Some(Returned::Value(Value::new(place, ty)));
         }
         let test = ExprKind::Call {
             callee: Callee::Library("acc_on_device"),

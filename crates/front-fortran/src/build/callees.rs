@@ -365,13 +365,12 @@ impl<'a> Builder<'a, '_> {
         Ok(found)
     }
 
-    /// Makes the call if the designator ends in a type-bound procedure, and gives a function's value.
-    pub(super) fn bound_call(
+    /// The type-bound procedure that the designator ends in, if it does, and all its arguments.
+    pub(super) fn bound_procedure(
         &mut self,
         links: &[Link<'a>],
-        axes: &[Axis],
         span: Span,
-    ) -> Result<Option<Option<Value>>> {
+    ) -> Result<Option<(Procedure<'a>, Vec<Given<'a>>)>> {
         let [parents @ .., last] = links else {
             return Ok(None);
         };
@@ -406,7 +405,7 @@ impl<'a> Builder<'a, '_> {
                 given.insert(position.min(given.len()), object);
             }
             if bindings.len() == 1 || self.fit(interface, &given, span).is_some() {
-                return self.invoke(procedure, given, axes, span).map(Some);
+                return Ok(Some((procedure, given)));
             }
         }
         Err(wrong_type(

@@ -2,17 +2,17 @@
 
 use accc_directive::{Result, unsupported};
 use accc_ir::captures;
-use accc_ir::{Block, Expr, ExprKind, Span, Stmt, StmtKind, Type, VarId};
+use accc_ir::{Block, Dimension, Expr, ExprKind, Span, Stmt, StmtKind, Type, VarId};
 use accc_source::Diagnostic;
 
 use super::arguments::{Actual, Given, not_contiguous};
 use super::arrays::Axis;
 use super::callees::Procedure;
-use super::characters::LETTER;
+use super::characters::{LETTER, Text};
 use super::designators::{Link, links};
 use super::intrinsics::is_intrinsic_subroutine;
 use super::objects::{Object, null};
-use super::routines::{Dummy, call};
+use super::routines::call;
 use super::values::{Scalar, Value, wide_constant, wrong_type};
 use super::variables::element_count;
 use super::{Builder, Reader};
@@ -21,6 +21,21 @@ use crate::splice::Word;
 use crate::syntax::expression::{self, Argument};
 use crate::syntax::piece::Piece;
 use crate::words::Query;
+
+/// What a function gives for one element.
+pub enum Returned {
+    Value(Value),
+    Text(Box<Text>),
+}
+
+impl Returned {
+    pub fn value(self, span: Span) -> Result<Value> {
+        match self {
+            Self::Value(value) => Ok(value),
+            Self::Text(_) => Err(unsupported(span, "a character value here")),
+        }
+    }
+}
 
 impl<'a> Builder<'a, '_> {
     /// The `call` statement with this text.
@@ -33,10 +48,9 @@ impl<'a> Builder<'a, '_> {
             },
         ] = &links[..]
         else {
-            let called = self.bound_call(&links, &[], span)?;
-            return called
-                .map(|_| Vec::new())
-                .ok_or_else(|| unsupported(span, "a call through a procedure pointer"));
+            let (procedure, given) = (self.bound_procedure(&links, span)?)
+                .ok_or_else(|| unsupported(span, "a call through a procedure pointer"))?;
+            return self.invoke(procedure, given, &[], span).map(|_| Vec::new());
         };
         let entity = match self.meaning(name) {
             Meaning::Declared(entity) | Meaning::Undeclared(entity) => entity,
@@ -122,11 +136,22 @@ impl<'a> Builder<'a, '_> {
 
     pub(super) fn function_value(
         &mut self,
-        mut procedure: Procedure<'a>,
+        procedure: Procedure<'a>,
         given: Vec<Given<'a>>,
         axes: &[Axis],
         span: Span,
     ) -> Result<Value> {
+        self.function_result(procedure, given, axes, span)?
+            .value(span)
+    }
+
+    pub(super) fn function_result(
+        &mut self,
+        mut procedure: Procedure<'a>,
+        given: Vec<Given<'a>>,
+        axes: &[Axis],
+        span: Span,
+    ) -> Result<Returned> {
         if let Procedure::External { is_function, .. } = &mut procedure {
             *is_function = true;
         }
@@ -141,7 +166,7 @@ impl<'a> Builder<'a, '_> {
         mut given: Vec<Given<'a>>,
         axes: &[Axis],
         span: Span,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Option<Returned>> {
         self.check_callable(procedure, span)?;
         // Once the procedure is chosen, a mold's rank must not make the call elemental.
         for given in &mut given {
@@ -160,7 +185,7 @@ impl<'a> Builder<'a, '_> {
         let is_function = scope.is_some_and(|scope| scope.result.is_some());
         // A subroutine may change what an expression among its arguments reads.
         for Given { actual, .. } in given.iter_mut().filter(|_| !is_function) {
-            if matches!(actual, Actual::Value(array) if !self.is_users(&array.element.expr)) {
+            if matches!(actual, Actual::Value(array) if !self.is_part_of_variable(array)) {
                 *actual = Actual::Variable(self.in_memory(actual.clone(), span)?);
             }
         }
@@ -189,6 +214,9 @@ impl<'a> Builder<'a, '_> {
             Actual::Variable(object) if object.ty == LETTER => {
                 self.text_element(object.clone(), axes, span)?
             }
+            Actual::Value(texts) if texts.element.ty == LETTER => {
+                self.copy_of_element(texts, axes)?
+            }
             _ => {
                 let element = self.along_axes(array, axes, span)?;
                 match element.expr.kind {
@@ -215,9 +243,9 @@ impl<'a> Builder<'a, '_> {
         given: Vec<Given<'a>>,
         axes: &[Axis],
         span: Span,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Option<Returned>> {
         let is_external = matches!(procedure, Procedure::External { .. });
-        let (mut arguments, mut after, mut array) = (Vec::new(), Vec::new(), None);
+        let (mut arguments, mut after, mut held) = (Vec::new(), Vec::new(), None);
         let mut is_plain = match procedure.interface().filter(|_| is_external) {
             Some(interface) => self.has_plain_arguments(interface, span)?,
             None => true,
@@ -242,14 +270,9 @@ impl<'a> Builder<'a, '_> {
                     arguments.extend(values.clone());
                     passed.push((dummy, values));
                 }
-                if let Some(Dummy { ty, entity, .. }) = self.array_result(interface, span)? {
-                    let shape = self.result_shape(&entity, passed, span)?;
-                    let count =
-                        element_count(&shape, span).unwrap_or_else(|| wide_constant(0, span));
-                    let object = Object::array(self.storage(ty.ir(), count)?, ty, shape, true);
-                    self.initialise(&object, span)?;
-                    arguments.push(object.base.clone());
-                    array = Some(object);
+                if let Some(dummy) = self.held_result(interface, span)? {
+                    let shape = self.result_shape(&dummy, passed, span)?;
+                    held = Some(self.hold_result(dummy.ty, shape, &mut arguments, span)?);
                 }
                 result
             }
@@ -267,8 +290,7 @@ impl<'a> Builder<'a, '_> {
                     if !object.is_packed() {
                         return Err(not_contiguous(span));
                     }
-                    let letters = object.shape.last().filter(|_| object.ty == LETTER);
-                    let length = letters.and_then(|it| it.extent.clone());
+                    let length = object.length();
                     is_plain &= length.is_none();
                     arguments.extend([object.base].into_iter().chain(length));
                 }
@@ -277,9 +299,16 @@ impl<'a> Builder<'a, '_> {
                     name,
                     symbol: Symbol::default(),
                 });
-                is_function
-                    .then(|| self.declared_type(&entity, span))
-                    .transpose()?
+                let ty = is_function.then(|| self.declared_type(&entity, span));
+                match ty.transpose()? {
+                    Some(LETTER) => {
+                        let shape = self.fixed_result_shape(&entity, LETTER, span)?;
+                        held = Some(self.hold_result(LETTER, shape, &mut arguments, span)?);
+                        is_plain = false;
+                        None
+                    }
+                    ty => ty,
+                }
             }
             (None, Procedure::Source(_)) => None,
         };
@@ -312,9 +341,14 @@ impl<'a> Builder<'a, '_> {
         if result.is_none() {
             after.insert(0, Stmt::new(StmtKind::Evaluate(called), span));
             self.emit(after, span)?;
-            return array
-                .map(|array| self.element(array, "result", None, axes, span))
-                .transpose();
+            let element = |held: Object| match held.ty {
+                LETTER => (self.object_text(held, "result", None, axes, span))
+                    .map(|text| Returned::Text(text.into())),
+                _ => self
+                    .element(held, "result", None, axes, span)
+                    .map(Returned::Value),
+            };
+            return held.map(element).transpose();
         }
         // An operand may be written out several times, which only a pure function can bear.
         let value = if is_pure && after.is_empty() {
@@ -323,7 +357,22 @@ impl<'a> Builder<'a, '_> {
             self.saved("result", called)?
         };
         self.emit(after, span)?;
-        Ok(result.map(|ty| Value::new(value, ty)))
+        Ok(result.map(|ty| Returned::Value(Value::new(value, ty))))
+    }
+
+    /// Makes room for a result that the caller holds, and adds it to the arguments.
+    fn hold_result(
+        &mut self,
+        ty: Scalar,
+        shape: Vec<Dimension>,
+        arguments: &mut Vec<Expr>,
+        span: Span,
+    ) -> Result<Object> {
+        let count = element_count(&shape, span).unwrap_or_else(|| wide_constant(0, span));
+        let object = Object::array(self.storage(ty.ir(), count)?, ty, shape, true);
+        self.initialise(&object, span)?;
+        arguments.extend([object.base.clone()].into_iter().chain(object.length()));
+        Ok(object)
     }
 
     /// Has an `intent(out)` scalar come back through a temporary, so that analysis sees a plain assignment.

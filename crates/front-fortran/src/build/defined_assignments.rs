@@ -16,22 +16,13 @@ use crate::syntax::expression::Expression;
 
 const GENERIC: &str = "assignment(=)";
 
-/// One side of an assignment. Characters have their letters as a dimension of their own.
-struct Side {
-    array: Array,
-    letters: Option<Level>,
-}
-
-impl Side {
-    /// What one call is passed. For an elemental one, `steps` gets what selects the element.
-    fn passed(mut self, is_elemental: bool, steps: &mut Vec<Step>) -> Array {
-        if is_elemental {
-            self.array.levels.clear();
-            steps.push(Step::Run(std::mem::take(&mut self.array.inner)));
-        }
-        self.array.levels.splice(0..0, self.letters);
-        self.array
+/// What one call is passed of a side. For an elemental one, `steps` gets what selects the element.
+fn passed(mut side: Array, is_elemental: bool, steps: &mut Vec<Step>) -> Array {
+    if is_elemental {
+        side.levels = side.split_levels().0.to_vec();
+        steps.push(Step::Run(std::mem::take(&mut side.inner)));
     }
+    side
 }
 
 fn is_intrinsic_between(target: &Actual, value: &Actual) -> bool {
@@ -61,7 +52,7 @@ impl<'a> Builder<'a, '_> {
         }
         let target = self.argument(target)?;
         // The right side is passed as if in parentheses.
-        let copy = self.side(value, &[])?.passed(false, &mut Vec::new());
+        let copy = self.side(value, &[])?;
         let copy = self.temporary(copy)?;
         self.invoke(procedure, vec![target, given(copy)], &[], span)?;
         Ok(Some(Vec::new()))
@@ -96,7 +87,7 @@ impl<'a> Builder<'a, '_> {
         let (_, built) = self.with_pending(|this| this.side(side, &[]));
         Ok(Given {
             keyword: None,
-            actual: Actual::Value(built?.array),
+            actual: Actual::Value(built?),
             is_polymorphic: self.is_polymorphic(side),
         })
     }
@@ -115,17 +106,11 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// The side in pace with `levels`, if there are any.
-    fn side(&mut self, side: &Expression<'a>, levels: &[Level]) -> Result<Side> {
-        let mut letters = None;
-        let array = self.array_along(levels, side.span, |this, axes| {
-            if !this.is_text(side) {
-                return this.value(side, axes);
-            }
-            let mut text = this.text(side, axes)?.array();
-            letters = text.levels.pop();
-            Ok(text.element)
-        })?;
-        Ok(Side { array, letters })
+    fn side(&mut self, side: &Expression<'a>, levels: &[Level]) -> Result<Array> {
+        match self.is_text(side) {
+            true => self.text_array(side, levels),
+            false => self.array_along(levels, side.span, |this, axes| this.value(side, axes)),
+        }
     }
 
     /// One call for each element or combination of indices that `where` and `forall` select.
@@ -146,13 +131,13 @@ impl<'a> Builder<'a, '_> {
         }
         let (prepared, sides) = self.with_pending(|this| -> Result<_> {
             let place = this.side(target, &[])?;
-            let mut levels = place.array.levels.clone();
+            let mut levels = place.split_levels().1.to_vec();
             levels.retain(|_| is_elemental);
             Ok((place, this.side(value, &levels)?, levels))
         });
         let (place, value, levels) = sides?;
         let mut steps = self.selecting_steps(selected, vec![prepared], &levels, span)?;
-        let [mut place, mut value] = [place, value].map(|it| it.passed(is_elemental, &mut steps));
+        let [mut place, mut value] = [place, value].map(|it| passed(it, is_elemental, &mut steps));
         if place.levels.is_empty() && value.levels.is_empty() {
             self.read_ahead(&mut steps, &mut place.element.expr, &mut value.element.expr)?;
         } else if self.reads_other_passes(&steps, &place, &value) {

@@ -262,8 +262,8 @@ impl<'a> Builder<'a, '_> {
     /// The value of a designator, or of the type-bound function that it calls.
     pub(super) fn component(&mut self, designator: Piece<'a>, axes: &[Axis]) -> Result<Value> {
         let (links, span) = (links(designator)?, designator.span());
-        if let Some(value) = self.bound_call(&links, axes, span)? {
-            return value.ok_or_else(|| wrong_type(span, "a subroutine has no value"));
+        if let Some((procedure, given)) = self.bound_procedure(&links, span)? {
+            return self.function_value(procedure, given, axes, span);
         }
         if let [parents @ .., last] = &links[..]
             && let ("re" | "im", Category::Complex) =

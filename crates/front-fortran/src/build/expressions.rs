@@ -14,6 +14,14 @@ use crate::outline::scopes::{Category, Definition, Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{self, Argument, Expression, Kind, MAX_DEPTH};
 use crate::syntax::piece::Piece;
 
+const STATUS_INTRINSICS: [&str; 4] = ["present", "allocated", "associated", "is_contiguous"];
+
+/// A type alone does not hide an intrinsic.
+pub fn may_be_intrinsic(Entity { name, symbol, .. }: &Entity) -> bool {
+    let is_known = STATUS_INTRINSICS.contains(name) || is_intrinsic(name);
+    symbol.is_intrinsic || is_known && symbol.unsupported.is_none() && !symbol.is_shared
+}
+
 impl<'a> Builder<'a, '_> {
     pub(super) fn scalar(&mut self, text: Piece<'a>) -> Result<Value> {
         self.value(&expression::parse(text)?, &[])
@@ -239,19 +247,13 @@ impl<'a> Builder<'a, '_> {
         span: Span,
     ) -> Result<Value> {
         let symbol = entity.symbol;
-        let is_status = matches!(
-            entity.name,
-            "present" | "allocated" | "associated" | "is_contiguous"
-        );
+        let is_status = STATUS_INTRINSICS.contains(&entity.name);
         let is_known = is_status || is_intrinsic(entity.name);
-        // A type alone does not hide an intrinsic.
-        let may_be_intrinsic =
-            symbol.is_intrinsic || is_known && symbol.unsupported.is_none() && !symbol.is_shared;
         match symbol.definition {
             Some(Definition::StatementFunction { dummies, value }) => {
                 return self.statement_function(&entity, dummies, value, arguments, span);
             }
-            _ if may_be_intrinsic => {}
+            _ if may_be_intrinsic(&entity) => {}
             _ if symbol.dimensions.is_some() => _ = self.entity(name, span)?,
             definition => match self.resolve(name, entity, arguments, span)? {
                 Some((procedure, given)) => {

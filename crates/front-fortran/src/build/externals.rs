@@ -36,7 +36,7 @@ impl<'a> Builder<'a, '_> {
             .dummies(procedure, true, span)?
             .iter()
             .all(Dummy::is_plain)
-            && self.array_result(procedure, span)?.is_none();
+            && self.held_result(procedure, span)?.is_none();
         let scope = &self.outline.scopes.all[procedure];
         if !is_plain && scope.binding_label.is_some() {
             let what = format!(
@@ -175,7 +175,7 @@ impl<'a> Builder<'a, '_> {
         }
         let is_plain = self.has_plain_arguments(procedure, span)?;
         let (mut parameters, mut arguments, mut body) = (Vec::new(), Vec::new(), Vec::new());
-        let result = self.array_result(procedure, span)?;
+        let result = self.held_result(procedure, span)?;
         let [outer, own] =
             [true, false].map(|is_external| self.dummies(procedure, is_external, span));
         for (outer, own) in (outer?.iter().chain(&result)).zip(own?.iter().chain(&result)) {

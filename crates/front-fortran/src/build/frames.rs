@@ -137,16 +137,10 @@ impl<'a> Builder<'a, '_> {
         } else if has_data {
             return self.data_table(entity, ty, span);
         }
-        let shape = if ty == LETTER && start.is_none() {
-            let length = self.declared_length(entity, None, span)?;
-            with_letters(
-                self.explicit_shape(entity, &wide_constant(1, span))?,
-                length,
-            )
-        } else {
+        if ty != LETTER || start.is_some() {
             self.check_device_type(ty, name, span)?;
-            self.explicit_shape(entity, &wide_constant(1, span))?
-        };
+        }
+        let shape = self.declared_shape(entity, ty, None, span)?;
         let object = self.local_storage(entity, ty, shape, span)?;
         match start {
             Some(value) => self.fill(object.clone(), &expression::parse(value)?, span)?,
@@ -187,6 +181,21 @@ impl<'a> Builder<'a, '_> {
             span,
         )?;
         Ok(self.whole(variable, ty, true, span))
+    }
+
+    /// The shape of a variable with no gaps, with a character's letters. `passed` is a length that it may assume.
+    pub(super) fn declared_shape(
+        &mut self,
+        entity: &Entity<'a>,
+        ty: Scalar,
+        passed: Option<Expr>,
+        span: Span,
+    ) -> Result<Vec<Dimension>> {
+        let elements = self.explicit_shape(entity, &wide_constant(1, span))?;
+        Ok(match ty {
+            LETTER => with_letters(elements, self.declared_length(entity, passed, span)?),
+            _ => elements,
+        })
     }
 
     /// The bounds of an explicit-shape or assumed-size array, as they are when its scope is entered.

@@ -140,6 +140,7 @@ pub struct Builder<'a, 'r> {
     overloads: HashMap<(ScopeId<'a>, String), Vec<Entity<'a>>>,
     /// The keys of all generics in reach, among which are those that types bind.
     bound_operators: HashSet<String>,
+    text_functions: characters::TextFunctions<'a>,
     /// The procedures whose source device code holds.
     pub called: Vec<ScopeId<'a>>,
     /// The modules whose source was needed and is not at hand.
@@ -199,6 +200,7 @@ impl<'a, 'r> Builder<'a, 'r> {
             bound_operators: (outline.scopes.all.iter())
                 .flat_map(|(_, it)| it.generics.keys().cloned())
                 .collect(),
+            text_functions: characters::TextFunctions::new(&outline.scopes),
             called: Vec::new(),
             wanted: Vec::new(),
             tables: HashMap::new(),

@@ -64,6 +64,15 @@ impl Object {
         self.shape.len().saturating_sub((self.ty == LETTER).into())
     }
 
+    /// How many letters each element has, if they are characters.
+    pub fn length(&self) -> Option<Expr> {
+        self.shape
+            .last()
+            .filter(|_| self.ty == LETTER)?
+            .extent
+            .clone()
+    }
+
     /// A scalar, or an array's first element.
     pub fn place(&self) -> Expr {
         match &self.base.kind {

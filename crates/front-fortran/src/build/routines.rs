@@ -200,48 +200,71 @@ impl<'a> Builder<'a, '_> {
         Ok(dummies)
     }
 
-    fn result_variable(&self, procedure: ScopeId<'a>) -> Option<Entity<'a>> {
+    /// Whether the result is an array or characters, which the caller holds and passes after the arguments.
+    fn has_held_result(&self, procedure: ScopeId<'a>) -> bool {
         let scopes = &self.outline.scopes;
-        scopes.own(procedure, scopes.all[procedure].result?)
+        let result = scopes.result_variable(procedure);
+        result.is_some_and(|it| it.symbol.dimensions.is_some()) || scopes.has_text_result(procedure)
     }
 
-    /// A function's result if it is an array, which the caller holds and passes after the arguments.
-    pub(super) fn array_result(
+    /// Such a result, as the further argument that it is.
+    pub(super) fn held_result(
         &mut self,
         procedure: ScopeId<'a>,
         span: Span,
     ) -> Result<Option<Dummy<'a>>> {
-        let Some(entity) = self
-            .result_variable(procedure)
-            .filter(|result| result.symbol.dimensions.is_some())
-        else {
+        let result = self.outline.scopes.result_variable(procedure);
+        let Some(entity) = result.filter(|_| self.has_held_result(procedure)) else {
             return Ok(None);
         };
         let ty = self.declared_type(&entity, span)?;
-        self.check_device_type(ty, entity.name, span)?;
+        self.check_layout(ty, span)?;
         let dummy = Dummy {
             entity,
             ty,
             rank: declared_bounds(&entity.symbol).len(),
-            passing: Passing::Packed,
+            passing: if ty == LETTER {
+                Passing::Text
+            } else {
+                Passing::Packed
+            },
             may_change: true,
         };
         Ok(Some(dummy))
     }
 
-    /// The shape of an array result, for a call that gives these values to each dummy argument.
-    pub(super) fn result_shape(
+    /// The shape of a held result that does not depend on the arguments.
+    pub(super) fn fixed_result_shape(
         &mut self,
         result: &Entity<'a>,
+        ty: Scalar,
+        span: Span,
+    ) -> Result<Vec<Dimension>> {
+        let shape = self.fixed_shape(result, span)?;
+        if ty != LETTER {
+            return Ok(shape);
+        }
+        let length = self.in_scope(result.scope, |this| {
+            this.declared_length(result, None, span)
+        })?;
+        Ok(with_letters(shape, length))
+    }
+
+    /// The shape of a held result, for a call that gives these values to each dummy argument.
+    pub(super) fn result_shape(
+        &mut self,
+        Dummy {
+            entity: result, ty, ..
+        }: &Dummy<'a>,
         passed: Vec<(Dummy<'a>, Vec<Expr>)>,
         span: Span,
     ) -> Result<Vec<Dimension>> {
-        if let Ok(shape) = self.fixed_shape(result, span) {
+        if let Ok(shape) = self.fixed_result_shape(result, *ty, span) {
             return Ok(shape);
         } else if self.routines.open.contains(&result.scope) {
             return Err(unsupported(
                 span,
-                "a recursive function that gives an array of varying size",
+                "a recursive function that gives an array or characters of varying size",
             ));
         }
         let mut values = HashMap::new();
@@ -257,7 +280,7 @@ impl<'a> Builder<'a, '_> {
         let bounds = self.in_frame(result.scope, |this| {
             this.in_statement_of(result.scope, |this| {
                 this.completed(|this| {
-                    shape = this.explicit_shape(result, &wide_constant(1, span))?;
+                    shape = this.declared_shape(result, *ty, None, span)?;
                     Ok(Vec::new())
                 })
             })
@@ -268,13 +291,13 @@ impl<'a> Builder<'a, '_> {
         self.emit(bounds, span).map(|()| shape)
     }
 
-    /// None for a subroutine, and for a function that gives an array.
+    /// None for a subroutine, and for a function whose result the caller holds.
     pub(super) fn result_type(
         &mut self,
         procedure: ScopeId<'a>,
         span: Span,
     ) -> Result<Option<Scalar>> {
-        let Some(result) = self.result_variable(procedure) else {
+        let Some(result) = self.outline.scopes.result_variable(procedure) else {
             return Ok(None);
         };
         if result.symbol.is_deferred() {
@@ -284,7 +307,7 @@ impl<'a> Builder<'a, '_> {
                 format!("the function `{name}`, whose result is allocatable or a pointer,"),
             ));
         }
-        if result.symbol.dimensions.is_some() {
+        if self.has_held_result(procedure) {
             return Ok(None);
         }
         let ty = self.declared_type(&result, span)?;
@@ -314,8 +337,8 @@ impl<'a> Builder<'a, '_> {
         );
         let heading = outline.statements[scope.statements.start].text.span();
         let mut parameters = Vec::new();
-        let array = self.array_result(procedure, span)?;
-        for dummy in dummies.into_iter().chain(array) {
+        let held = self.held_result(procedure, span)?;
+        for dummy in dummies.into_iter().chain(held) {
             let own = self.parameters_for(&dummy, heading);
             parameters.extend(&own);
             self.routines
@@ -413,9 +436,9 @@ impl<'a> Builder<'a, '_> {
             .routines
             .open
             .last()
-            .and_then(|&procedure| self.result_variable(procedure));
+            .filter(|&&procedure| !self.has_held_result(procedure))
+            .and_then(|&procedure| self.outline.scopes.result_variable(procedure));
         let value = result
-            .filter(|result| result.symbol.dimensions.is_none())
             .map(|result| self.local(&result, span))
             .transpose()?
             .flatten();
@@ -446,9 +469,7 @@ impl<'a> Builder<'a, '_> {
             }
             Passing::Address => {}
             Passing::Text => {
-                let length = self.declared_length(entity, Some(values[1].clone()), span)?;
-                let elements = self.explicit_shape(entity, &wide_constant(1, span))?;
-                shape = with_letters(elements, length);
+                shape = self.declared_shape(entity, LETTER, Some(values[1].clone()), span)?;
                 unit = Some(wide_constant(1, span));
             }
             Passing::Sequence | Passing::Packed => {

@@ -69,13 +69,14 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
         "non_recursive",
         "module",
     ];
-    let (mut result_type, mut prefixes) = (None, Vec::new());
+    let (mut result_type, mut length, mut prefixes) = (None, None, Vec::new());
     let keyword = loop {
         if let Some(keyword) = text.any_keyword(&["subroutine", "function"]) {
             break keyword;
         } else if let Some(prefix) = text.any_keyword(PREFIXES) {
             prefixes.push(prefix);
         } else {
+            length = character_length(text);
             result_type = Some(type_spec(&mut text)?);
         }
     };
@@ -111,7 +112,7 @@ pub fn procedure_heading(mut text: Piece<'_>) -> Option<(Piece<'_>, Scope<'_>)> 
     scope.result = result.map(Piece::code);
     if let Some(result) = result {
         let symbol = scope.declare(result);
-        (symbol.ty, symbol.is_shared) = (result_type, true);
+        (symbol.ty, symbol.length, symbol.is_shared) = (result_type, length, true);
     }
     Some((name, scope))
 }

@@ -538,6 +538,15 @@ impl<'a> Scopes<'a> {
         }
     }
 
+    pub fn result_variable(&self, procedure: ScopeId<'a>) -> Option<Entity<'a>> {
+        self.own(procedure, self.all[procedure].result?)
+    }
+
+    pub fn has_text_result(&self, procedure: ScopeId<'a>) -> bool {
+        let result = self.result_variable(procedure);
+        result.is_some_and(|it| matches!(self.type_spec(&it), Some(TypeSpec::Character)))
+    }
+
     fn implicit_type(&self, entity: &Entity<'a>) -> Option<(TypeSpec<'a>, Option<Piece<'a>>)> {
         let letter = entity.name.bytes().next()?;
         for scope in self.chain(entity.scope).map(|scope| &self.all[scope]) {

@@ -2,6 +2,7 @@
 //!
 //! A character variable is an array of bytes whose fastest dimension runs over its letters.
 
+mod functions;
 mod searches;
 
 use accc_directive::{Result, unsupported};
@@ -9,12 +10,13 @@ use accc_ir::BinaryOp::{Add, Less, Max, Min, NotEqual, Subtract};
 use accc_ir::{Block, Dimension, Expr, Span, Stmt, Type};
 
 use super::Builder;
+use super::arguments::Actual;
 use super::arrays::{Array, Axis};
 use super::assignments::Selected;
 use super::designators::{Link, links};
 use super::expressions::needed_by;
 use super::intrinsics::in_order;
-use super::nests::{Level, Step, count};
+use super::nests::{Level, Step, count, mentions_any, varying};
 use super::objects::{Object, packed};
 use super::output::literal;
 use super::statements::keep_sequential;
@@ -23,6 +25,11 @@ use super::values::{Scalar, Value, binary, like, wide, wide_constant, wrong_type
 use crate::outline::scopes::{Category, Entity, Meaning, TypeSpec};
 use crate::syntax::expression::{self, Argument, Binding, Expression, Kind, MAX_DEPTH, too_deep};
 use crate::syntax::piece::Piece;
+
+pub use functions::TextFunctions;
+
+/// The intrinsics that give characters whatever their arguments are.
+const TEXT_INTRINSICS: [&str; 6] = ["trim", "adjustl", "adjustr", "new_line", "char", "achar"];
 
 pub const LETTER: Scalar = Scalar {
     category: Category::Character,
@@ -107,6 +114,11 @@ fn blank(span: Span) -> Expr {
 
 impl<'a> Builder<'a, '_> {
     pub(super) fn is_text(&mut self, expression: &Expression<'a>) -> bool {
+        self.is_plainly_text(expression) || self.calls_text_function(expression)
+    }
+
+    /// Whether its form or a declaration tells so, with no call to resolve.
+    fn is_plainly_text(&mut self, expression: &Expression<'a>) -> bool {
         match &expression.kind {
             Kind::Text(text) => literal(*text).is_some(),
             Kind::Binary("//", sides) => self.is_text_operation("//", sides),
@@ -126,12 +138,7 @@ impl<'a> Builder<'a, '_> {
                         .next()
                         .is_some_and(|it| self.is_text(it))
                 }
-                Meaning::Undeclared(_) if arguments.is_some() => {
-                    matches!(
-                        *name,
-                        "trim" | "adjustl" | "adjustr" | "new_line" | "char" | "achar"
-                    )
-                }
+                Meaning::Undeclared(_) if arguments.is_some() => TEXT_INTRINSICS.contains(name),
                 Meaning::Declared(entity) | Meaning::Undeclared(entity) => {
                     matches!(
                         self.outline.scopes.type_spec(&entity),
@@ -195,7 +202,8 @@ impl<'a> Builder<'a, '_> {
                 let whole = self.text(whole, axes)?;
                 self.substring(&whole, range, span)
             }
-            Kind::Reference(name, arguments) if self.is_text(expression) => {
+            _ if self.is_function_reference(expression) => self.text_result(expression, axes),
+            Kind::Reference(name, arguments) if self.is_plainly_text(expression) => {
                 match (self.meaning(name), arguments.as_deref()) {
                     (Meaning::Undeclared(_), Some(arguments)) => {
                         self.text_function(name, arguments, axes, span)
@@ -203,7 +211,7 @@ impl<'a> Builder<'a, '_> {
                     (_, arguments) => self.named_text(name, arguments, axes, span),
                 }
             }
-            Kind::Component(designator) if self.is_text(expression) => {
+            Kind::Component(designator) if self.is_plainly_text(expression) => {
                 let (links, range) = text_links(*designator)?;
                 let (object, last) = (
                     self.follow(&links, axes, span)?.object,
@@ -218,7 +226,7 @@ impl<'a> Builder<'a, '_> {
             Kind::Constructor(list) if let Some(table) = self.listed_texts(*list) => {
                 self.object_text(table, "constructor", None, axes, span)
             }
-            _ => Err(unsupported(span, "this character value")),
+            _ => self.text_result(expression, axes),
         }
     }
 
@@ -244,7 +252,7 @@ impl<'a> Builder<'a, '_> {
     }
 
     /// The arguments are an array's subscripts, or else the range of a substring.
-    fn object_text(
+    pub(super) fn object_text(
         &mut self,
         object: Object,
         name: &str,
@@ -269,16 +277,62 @@ impl<'a> Builder<'a, '_> {
         }
     }
 
-    /// Characters as an actual argument: the variable's own letters, or else a scalar's copy.
-    pub(super) fn text_argument(&mut self, argument: &Expression<'a>) -> Result<Object> {
+    /// All elements of a character expression, in pace with `levels` if there are any.
+    pub(super) fn text_array(&mut self, texts: &Expression<'a>, levels: &[Level]) -> Result<Array> {
+        let mut letters = Vec::new();
+        let mut array = self.array_along(levels, texts.span, |this, axes| {
+            let text = this.text(texts, axes)?.array();
+            letters = text.levels;
+            Ok(text.element)
+        })?;
+        let varying = varying(&array.steps());
+        if letters.iter().any(|it| mentions_any(&it.extent, &varying)) {
+            return Err(unsupported(
+                texts.span,
+                "an array of characters whose lengths differ",
+            ));
+        }
+        array.levels.splice(0..0, letters);
+        Ok(array)
+    }
+
+    /// A temporary that holds the element that `axes` select of such an array.
+    pub(super) fn copy_of_element(&mut self, texts: &Array, axes: &[Axis]) -> Result<Object> {
+        let (letters, levels) = texts.split_levels();
+        let elements = Array {
+            levels: levels.to_vec(),
+            ..texts.clone()
+        };
+        let element = self.element_along(&elements, axes)?;
+        self.temporary(Array {
+            levels: letters.to_vec(),
+            inner: Vec::new(),
+            element,
+        })
+    }
+
+    /// Characters as an actual argument. A scalar that is no variable is copied now.
+    pub(super) fn text_argument(&mut self, argument: &Expression<'a>) -> Result<Actual> {
+        if let Some(variable) = self.text_variable(argument)? {
+            return Ok(Actual::Variable(variable));
+        }
+        let texts = self.text_array(argument, &[])?;
+        match texts.split_levels() {
+            (_, []) => self.temporary(texts).map(Actual::Variable),
+            _ => Ok(Actual::Value(texts)),
+        }
+    }
+
+    /// The letters where they lie, unless they have to be computed.
+    fn text_variable(&mut self, argument: &Expression<'a>) -> Result<Option<Object>> {
         if let Some(whole) = self.named_whole(argument)? {
-            return Ok(whole);
+            return Ok(Some(whole));
         }
         let span = argument.span;
         if let Kind::Constructor(list) = argument.kind
             && let Some(table) = self.listed_texts(list)
         {
-            return Ok(table);
+            return Ok(Some(table));
         }
         if let Kind::Reference(name, Some(subscripts)) = &argument.kind
             && self.is_array(name)
@@ -289,26 +343,29 @@ impl<'a> Builder<'a, '_> {
             let object = self.object(name, span)?;
             let selections = self.selections_of(&object, Some(subscripts), name, span)?;
             let section = object.section(selections, span);
-            return section.ok_or_else(|| unsupported(span, "a vector subscript in this argument"));
+            let section =
+                section.ok_or_else(|| unsupported(span, "a vector subscript in this argument"));
+            return section.map(Some);
         }
-        let text = self.text(argument, &[])?;
         let mut whole = argument;
         while let Kind::Substring(inner, _) = &whole.kind {
             whole = inner;
         }
         let is_variable = match whole.kind {
+            _ if self.is_function_reference(whole) => false,
             Kind::Reference(name, _) => {
                 matches!(self.meaning(name), Meaning::Declared(_))
                     && self.is_variable(name)
                     && !self.is_parameter(name)
             }
-            Kind::Component(_) => true,
+            Kind::Component(_) => self.is_plainly_text(whole),
             _ => false,
         };
         if !is_variable {
-            return self.temporary(text.array());
+            return Ok(None);
         }
-        self.in_place(&text, span)
+        let text = self.text(argument, &[])?;
+        self.in_place(&text, span).map(Some)
     }
 
     /// The element that `axes` select of a character array, as an actual argument.
