@@ -76,7 +76,7 @@ use crate::splice::Word;
 use crate::words::HostVariable;
 use values::Value;
 
-pub use intrinsics::{HOST_SUBROUTINES, is_intrinsic};
+pub use intrinsics::{HOST_SUBROUTINES, is_intrinsic, is_intrinsic_subroutine};
 pub use variables::host_variable;
 
 /// Whether a jump goes past the end of a construct or to the end of a loop's body.

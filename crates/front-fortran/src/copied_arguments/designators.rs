@@ -31,8 +31,10 @@ pub struct Designated<'a> {
     pub rest: Piece<'a>,
     /// The intrinsic that tells whether `whole` exists, if it may not.
     pub inquiry: Option<&'static str>,
-    /// Whether it starts with an `associate` name.
+    /// Whether it starts with an `associate` name or the target of a Cray pointer.
     pub is_alias: bool,
+    /// Whether a pointer or `equivalence` may give it another name.
+    pub is_exposed: bool,
     /// The optional dummy that it starts with.
     pub optional: Option<&'a str>,
 }
@@ -60,6 +62,41 @@ pub fn all_subscripts(text: Piece<'_>) -> Vec<Piece<'_>> {
         std::iter::from_fn(move || part.group())
     });
     groups.flat_map(|it| it.split(b',')).collect()
+}
+
+/// The designator or function reference that ends at `end`.
+pub fn designator_before(text: Piece<'_>, end: usize) -> Option<Piece<'_>> {
+    let code = text.code();
+    let (mut depth, mut first) = (0_usize, end);
+    for (at, byte) in code[..end].bytes().enumerate().rev() {
+        match byte {
+            b')' => depth += 1,
+            b'(' if depth > 0 => depth -= 1,
+            _ if depth > 0 => {}
+            b'%' | b'_' | b'$' | b' ' | b'a'..=b'z' | b'0'..=b'9' => {}
+            _ => break,
+        }
+        first = at;
+    }
+    // A keyword may lead, as in `call`, `stop` and `write (…)`.
+    let starts = text.name_ranges().map(|it| it.start);
+    let objects = starts.filter(|it| (first..end).contains(it));
+    objects.map(|it| text.slice(it..end)).find(|object| {
+        let is_part = |mut part: Piece| {
+            part.name();
+            while part.group().is_some() {}
+            part.is_empty()
+        };
+        object.split(b'%').into_iter().all(is_part)
+    })
+}
+
+/// The designator or function reference that starts at `start`.
+pub fn designator_at(text: Piece<'_>, start: usize) -> Option<Piece<'_>> {
+    let mut rest = text.slice(start..text.code().len());
+    rest.name()?;
+    while rest.group().is_some() || (rest.eat("%") && rest.name().is_some()) {}
+    Some(text.slice(start..text.code().len() - rest.code().len()))
 }
 
 impl<'a> Outline<'a> {
@@ -118,6 +155,7 @@ impl<'a> Outline<'a> {
             Some(entity) if parent.rank == 0 => Some(Designated {
                 root: parent.root,
                 is_alias: parent.is_alias,
+                is_exposed: parent.is_exposed || entity.symbol.is_pointer,
                 optional: parent.optional,
                 ..declared(entity, named)
             }),
@@ -174,16 +212,24 @@ impl<'a> Outline<'a> {
 
     /// The definitions of the entity's type, and of those that it extends.
     pub(super) fn ancestry(&self, entity: &Entity<'a>) -> impl Iterator<Item = ScopeId<'a>> {
-        let definition = |entity: &Entity<'a>| match self.scopes.type_spec(entity)? {
+        (self.definition_of(entity).into_iter()).flat_map(|it| self.lineage(it))
+    }
+
+    /// A type's definition, and those of the types that it extends.
+    pub(super) fn lineage(&self, own: ScopeId<'a>) -> impl Iterator<Item = ScopeId<'a>> {
+        let parent = |&it: &ScopeId<'a>| {
+            self.definition_of(&self.scopes.own(it, self.scopes.all[it].extends?)?)
+        };
+        std::iter::successors(Some(own), parent).take(MAX_ANCESTORS)
+    }
+
+    fn definition_of(&self, entity: &Entity<'a>) -> Option<ScopeId<'a>> {
+        match self.scopes.type_spec(entity)? {
             TypeSpec::Derived(ty) | TypeSpec::Polymorphic(ty) => {
                 Some(self.scopes.type_named(entity.scope, ty)?.1)
             }
             _ => None,
-        };
-        let parent = move |&it: &ScopeId<'a>| {
-            definition(&self.scopes.own(it, self.scopes.all[it].extends?)?)
-        };
-        std::iter::successors(definition(entity), parent).take(MAX_ANCESTORS)
+        }
     }
 
     pub(super) fn component(&self, parent: &Entity<'a>, name: &str) -> Option<Entity<'a>> {
@@ -235,7 +281,10 @@ fn declared<'a>(entity: Entity<'a>, text: Piece<'a>) -> Designated<'a> {
         whole: (text, rank),
         inquiry: (entity.symbol.is_pointer.then_some("associated"))
             .or(entity.symbol.is_allocatable.then_some("allocated")),
-        is_alias: false,
+        is_alias: entity.symbol.is_pointee,
+        is_exposed: entity.symbol.is_pointer
+            || entity.symbol.is_target
+            || entity.symbol.is_overlaid,
         optional: None,
     }
 }

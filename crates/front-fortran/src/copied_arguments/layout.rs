@@ -79,6 +79,11 @@ impl<'a> Layout<'_, 'a> {
         let [text, named] = [self.array.text, designated.named].map(|it| text_of(it, spell));
         match self.array.ty {
             TypeSpec::Character => format!("len({text}, 8) * kind({named})"),
+            // gfortran 12 crashes on the size of a whole `class` array's elements.
+            TypeSpec::Polymorphic(_) => {
+                let starts = Vec::from_iter(self.subscripts(spell).into_iter().map(|it| it.0));
+                format!("storage_size({named}({}), 8) / 8", starts.join(", "))
+            }
             _ if designated.is_complex_part && !designated.rest.is_empty() => {
                 format!("storage_size({named}, 8) / 16")
             }
@@ -149,8 +154,12 @@ impl<'a> Layout<'_, 'a> {
         ];
         statements.extend(guards.iter().map(|it| format!("if ({it}) then")));
         statements.extend(extents);
+        let count = Vec::from_iter(self.dimensions().map(|[extent, _]| extent)).join(" * ");
         statements.extend([
-            format!("{bytes} = {element_bytes}"),
+            match designated.is_class() {
+                true => format!("if ({count} > 0) {bytes} = {element_bytes}"),
+                false => format!("{bytes} = {element_bytes}"),
+            },
             // An empty array may have no address, and yet is present.
             format!("{first} = 16"),
             format!("if ({packed} > 0) then"),

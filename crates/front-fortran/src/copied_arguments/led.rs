@@ -1,5 +1,6 @@
 //! Finds the statements that nothing may part from another compiler's directive before them.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use accc_source::SourceMap;
@@ -54,6 +55,21 @@ impl Comments<'_, '_> {
         });
         let end = closing.map_or(resume(self.outline, last, self.map), |it| it.lines.end);
         directive.lines.start..end
+    }
+
+    /// The statements in `workshare` constructs, which allow no others among them.
+    pub fn workshared(&self) -> HashSet<usize> {
+        let mut depth = 0_usize;
+        let is_inside = |&index: &usize| {
+            for directive in self.openmp(index) {
+                if directive.sharing == Some("workshare") {
+                    depth = depth.saturating_add_signed(if directive.is_end { -1 } else { 1 });
+                }
+            }
+            depth > 0
+        };
+        let own = self.outline.own_start..self.outline.statements.len();
+        own.filter(is_inside).collect()
     }
 
     pub fn lead_of(&self, index: usize) -> Lead {

@@ -2,13 +2,18 @@
 //!
 //! gfortran copies `a(:)%x` for any dummy, and any array that might have gaps for a `contiguous` one.
 //! A statement that can be repeated gets a second form, which passes a pointer to the array itself.
+//! That takes certainty about the dummy which receives it.
 //! Any other tells the runtime what it copies, so that a directive which meets the copy can stop.
 
+mod actuals;
 mod arrays;
-mod demands;
 mod designators;
+mod dummies;
 mod layout;
 mod led;
+mod linked;
+mod operands;
+mod references;
 mod second_form;
 mod watch;
 
@@ -48,7 +53,8 @@ pub struct Site<'a> {
 }
 
 fn may_assume_shape(symbol: &Symbol) -> bool {
-    symbol.is_shared && symbol.dimensions.is_some() || symbol.dummies.is_some()
+    symbol.is_shared && symbol.dimensions.is_some()
+        || (symbol.dummies).is_some_and(|it| it.code().contains("shaped"))
 }
 
 impl<'a> Outline<'a> {
@@ -84,7 +90,8 @@ impl<'a> Outline<'a> {
                 _ => scope,
             };
             for (part, text) in parts.into_iter().flatten() {
-                let arrays = finder.arrays(text, scope);
+                let form = (!matches!(part, Part::Condition)).then(|| statement.form.action());
+                let arrays = finder.arrays(text, form, scope);
                 if !arrays.is_empty() && !self.must_be_pure(index, scope) {
                     sites.push(Site {
                         statement: mask.unwrap_or(index),
@@ -112,9 +119,14 @@ pub fn add<'a>(
     let computes = regions.iter().filter(|it| it.is_compute());
     let on_device: HashSet<usize> = computes.flat_map(Region::statements).collect();
     let (comments, mut edits) = (Comments { outline, map, form }, Vec::new());
-    for site in outline.copying_sites() {
+    let sites = outline.copying_sites();
+    let workshared = sites
+        .first()
+        .map(|_| comments.workshared())
+        .unwrap_or_default();
+    for site in sites {
         let index = site.statement;
-        if on_device.contains(&index) {
+        if on_device.contains(&index) || workshared.contains(&index) {
             continue;
         }
         let spell = &|text| renaming.spell(index, text);
@@ -165,22 +177,20 @@ impl<'a> Site<'a> {
         around.filter_map(control).collect()
     }
 
-    /// Whether a `read` may set a subscript of the array before it gets there.
-    fn may_read_subscripts(&self, outline: &Outline, array: &Array) -> bool {
+    /// Whether a `read` or an implied `do` may set the array or a subscript before it gets there.
+    fn may_set_first(&self, outline: &Outline, array: &Array) -> bool {
         let form = outline.statements[self.statement].form.action();
+        let (Part::Action, Form::Other { keyword, .. }) = (self.part, form) else {
+            return false;
+        };
         let earlier = self.text.slice(0..self.text.range_of(array.text).start);
-        matches!(
-            (self.part, form),
-            (
-                Part::Action,
-                Form::Other {
-                    keyword: "read",
-                    ..
-                }
-            )
-        ) && (array.text.names())
-            .skip(1)
-            .any(|name| earlier.names().any(|it| it == name))
+        let code = earlier.code();
+        let mut set = earlier.name_ranges().filter(|name| match *keyword {
+            "read" => true,
+            "print" | "write" => earlier.slice(name.end..code.len()).equals(),
+            _ => false,
+        });
+        set.any(|name| array.text.names().any(|it| it == &code[name.clone()]))
     }
 
     /// Whether control may leave from the middle of it, by `err=` or an alternate return.

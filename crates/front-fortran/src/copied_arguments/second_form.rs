@@ -7,13 +7,15 @@ use std::ops::Range;
 
 use super::Site;
 use super::arrays::Array;
+use super::designators::designator_at;
 use super::layout::{DUMMY, Fact, Layout, text_of, with_inquiries};
+use super::linked::{self, IS_LINKED, call_if_linked};
 use crate::build::lifetimes::HOLDS;
 use crate::host_data::Spell;
 use crate::outline::Outline;
 use crate::outline::allocations::Part;
 use crate::outline::scopes::{Category, ScopeId, TypeSpec};
-use crate::splice::{lines, runtime_call};
+use crate::splice::lines;
 use crate::syntax::piece::Piece;
 use crate::syntax::statement::Form;
 
@@ -82,10 +84,20 @@ impl<'a> Outline<'a> {
         })
     }
 
-    fn may_overlap(&self, target: Piece<'a>, array: &Array<'a>, scope: ScopeId<'a>) -> bool {
-        self.designated(target, scope).is_some_and(|it| it.is_alias)
-            || array.designated.is_alias
-            || array.text.names().next() == target.names().next()
+    /// Whether an assignment may store some elements of its target before it has read the other.
+    fn may_overlap(&self, target: Piece<'a>, other: Piece<'a>, scope: ScopeId<'a>) -> bool {
+        if self.actual(target, scope).rank == Some(0) {
+            return false;
+        }
+        match [target, other].map(|it| self.designated(it, scope)) {
+            [Some(one), Some(other)] => {
+                one.root == other.root
+                    || one.is_alias
+                    || other.is_alias
+                    || one.is_exposed && other.is_exposed
+            }
+            _ => other.names().next() == target.names().next(),
+        }
     }
 }
 
@@ -98,13 +110,15 @@ impl<'s, 'a> SecondForm<'s, 'a> {
             _ => None,
         };
         let overlaps = |array: &Array<'a>| {
-            assignment.is_some_and(|(target, _)| outline.may_overlap(target, array, site.scope))
+            assignment
+                .is_some_and(|(target, _)| outline.may_overlap(target, array.text, site.scope))
         };
         // gfortran must see what an elementwise assignment reads of its target.
         let hides_dependence = |array: &Array<'a>| match assignment {
             Some((target, value)) if target.span() == array.text.span() => {
-                let shares = |name| value.slice(name).code() == target.names().next().unwrap_or("");
-                array.designated.is_alias || value.name_ranges().any(shares)
+                let mut read =
+                    (value.name_ranges()).filter_map(|it| designator_at(value, it.start));
+                read.any(|it| outline.may_overlap(target, it, site.scope))
             }
             Some(_) => overlaps(array),
             None => matches!(
@@ -121,11 +135,12 @@ impl<'s, 'a> SecondForm<'s, 'a> {
             let mut others = site.arrays.iter().map(|it| site.text.range_of(it.text));
             let loops = site.implied_loops(array);
             let is_index = |name| loops.iter().any(|control| control[0].code() == name);
-            let is_known_ahead = !matches!(site.part, Part::Elsewhere)
+            let is_known_ahead = array.is_replaceable
+                && !matches!(site.part, Part::Elsewhere)
                 && !others.any(|it| it != range && holds(&it, &range))
                 && !array.text.names().any(is_index)
                 && (loops.is_empty() || array.calls.is_empty())
-                && !site.may_read_subscripts(outline, array)
+                && !site.may_set_first(outline, array)
                 && !(array.is_operand && hides_dependence(array));
             match outline.element_type(array, site).filter(|_| is_known_ahead) {
                 Some(ty) => {
@@ -205,7 +220,6 @@ impl<'s, 'a> SecondForm<'s, 'a> {
         };
 
         let description = [
-            each(&|it| Vec::from_iter(it.import())),
             Vec::from_iter(hoisted.iter().map(|it| format!("integer(8) :: {}", it.1))),
             each(&|it| it.declarations(once)),
             (calls.zip(&hoisted))
@@ -225,9 +239,14 @@ impl<'s, 'a> SecondForm<'s, 'a> {
             // gfortran would give the block a variable that only blocks name.
             vec![[b"if (.false.) ", &self.statement(&Vec::new(), spell)[..]].concat()],
             lines(["block"]),
+            bytes(each(&|it| Vec::from_iter(it.import()))),
+            linked::declaration(),
             bytes(description.concat()),
             tests,
-            lines([&format!("if ({}) then", is_wanted.join(joint)), "block"]),
+            lines([
+                &format!("if ({IS_LINKED} .and. ({})) then", is_wanted.join(joint)),
+                "block",
+            ]),
             bytes(each(&|it| vec![it.declaration()])),
             each_call(&Pointer::aim),
             vec![self.statement(&self.with_pointers(), spell)],
@@ -317,7 +336,7 @@ impl<'a> Pointer<'_, 'a> {
                 "if ({} /= 0) then",
                 self.layout.word(Fact::HasGaps)
             )]),
-            runtime_call(entry, &[(&self.layout.name, DUMMY)]),
+            call_if_linked(entry, &[(&self.layout.name, DUMMY)]),
             lines(["end if"]),
         ]
         .concat()

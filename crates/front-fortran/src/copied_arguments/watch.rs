@@ -6,12 +6,13 @@ use accc_source::SourceMap;
 
 use super::arrays::Array;
 use super::layout::{DUMMY, Layout, text_of, with_inquiries};
+use super::linked::call_if_linked;
 use super::{Site, statements};
 use crate::build::lifetimes::{Lifetimes, Moment};
 use crate::host_data::Spell;
 use crate::outline::Outline;
 use crate::outline::allocations::Part;
-use crate::splice::{Edit, Insertion, lines, mention, runtime_call};
+use crate::splice::{Edit, Insertion, lines, mention};
 use crate::syntax::statement::Form;
 
 pub struct Watch {
@@ -39,7 +40,7 @@ impl Watch {
         before.splice(..0, variables.into_iter().map(mention));
         Some(Self {
             before: statements(before),
-            after: statements(runtime_call("accc_f_end_copies", &[line])),
+            after: statements(call_if_linked("accc_f_end_copies", &[line])),
         })
     }
 
@@ -112,7 +113,7 @@ fn note<'a>(
     let loops = site.implied_loops(array);
     let mut bounds = loops.iter().flatten();
     (array.calls.is_empty()
-        && !site.may_read_subscripts(outline, array)
+        && !site.may_set_first(outline, array)
         && bounds.all(|it| outline.gives_scalars(*it, site.scope)))
     .then_some(())?;
     let name = "accc_layout".to_owned();
@@ -142,7 +143,7 @@ fn note<'a>(
     ];
     let parts = [
         opening.into_iter().map(String::into_bytes).collect(),
-        runtime_call("accc_f_note_copy", &arguments),
+        call_if_linked("accc_f_note_copy", &arguments),
         vec![b"end do".to_vec(); loops.len()],
         lines(["end block"]),
     ];

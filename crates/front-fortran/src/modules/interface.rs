@@ -251,7 +251,7 @@ impl Writer<'_, '_> {
                 let reallocates = dummies
                     .filter_map(|dummy| Some(self.symbols.get(dummy.text())?.body.list(0)))
                     .any(|dummy| dummy.has("ALLOCATABLE") && !dummy.has("IN"));
-                let mut traits = self.dummies(body.list(3), attributes.has("PURE"));
+                let mut traits = self.dummies(body.list(3), attributes);
                 traits.extend(reallocates.then_some(", reallocates"));
                 let head = procedure(body.list(2));
                 for (access, name) in all() {
@@ -263,36 +263,42 @@ impl Writer<'_, '_> {
         self.out += &text;
     }
 
-    /// The attribute that tells which dummies assume a shape or are deferred, if any do.
-    fn dummies(&self, list: &Node, is_pure: bool) -> String {
-        let describe = |number: &Node| {
-            let Some(Symbol { name, body, .. }) = self.symbols.get(number.text()) else {
-                return "label".to_owned();
-            };
-            let (attributes, ty) = (body.list(0), body.list(2));
-            let wrapper =
-                (self.symbols.get(ty.at(1).text())).filter(|_| ty.at(0).text() == "CLASS");
-            let shape = wrapper.map_or(body.list(4), |it| it.body.list(1).at(0).at(3));
-            let rank = match shape.at(2).text() {
-                _ if attributes.has("POINTER") || attributes.has("ALLOCATABLE") => {
-                    return format!("{name}(:)");
-                }
-                "ASSUMED_SHAPE" | "DEFERRED" if !is_pure => shape.at(0).text(),
-                "ASSUMED_RANK" if !is_pure => "..",
-                _ => return (*name).to_owned(),
-            };
-            let traits = [
-                Some(rank),
-                attributes.has("CONTIGUOUS").then_some("contiguous"),
-                wrapper.map(|_| "class"),
-            ];
-            let traits = Vec::from_iter(traits.into_iter().flatten());
-            format!("{name}({})", traits.join(", "))
-        };
-        match Vec::from_iter(list.items().iter().map(describe)).join(", ") {
-            all if all.contains('(') => format!(", dummies({all})"),
-            _ => String::new(),
+    /// The attribute that describes a procedure's dummies, if it has any.
+    fn dummies(&self, list: &Node, procedure: &Node) -> String {
+        let described = Vec::from_iter(list.items().iter().map(|it| self.dummy(it, procedure)));
+        match described.is_empty() {
+            true => String::new(),
+            false => format!(", dummies({})", described.join(", ")),
         }
+    }
+
+    fn dummy(&self, number: &Node, procedure: &Node) -> String {
+        let Some(Symbol { name, body, .. }) = self.symbols.get(number.text()) else {
+            return "label".to_owned();
+        };
+        let (attributes, ty) = (body.list(0), body.list(2));
+        let wrapper = (self.symbols.get(ty.at(1).text())).filter(|_| ty.at(0).text() == "CLASS");
+        let data = wrapper.map(|it| it.body.list(1).at(0));
+        let shape = data.map_or(body.list(4), |it| it.at(3));
+        let form = shape.at(2).text();
+        let rank = match form {
+            _ if procedure.has("ELEMENTAL") => "..",
+            "ASSUMED_RANK" => "..",
+            "" => "0",
+            _ => shape.at(0).text(),
+        };
+        let ty = match (ty.at(0).text(), data) {
+            (_, Some(data)) => format!("class({})", private_name(data.at(2).at(1).text())),
+            ("DERIVED", _) => format!("type({})", private_name(ty.at(1).text())),
+            (other, _) => other.to_ascii_lowercase(),
+        };
+        let is_shaped = matches!(form, "ASSUMED_SHAPE" | "DEFERRED" | "ASSUMED_RANK")
+            && !(attributes.has("POINTER") || attributes.has("ALLOCATABLE"))
+            && !procedure.has("PURE");
+        let own = ["CONTIGUOUS", "OPTIONAL", "TARGET"].into_iter();
+        let traits = [rank, &ty].into_iter().chain(is_shaped.then_some("shaped"));
+        let traits = Vec::from_iter(traits.chain(own.filter(|it| attributes.has(it))));
+        format!("{name}({})", traits.join(", ").to_ascii_lowercase())
     }
 
     fn component(&self, component: &Node) -> String {

@@ -19,7 +19,7 @@ pub(super) struct OpenType<'a> {
 }
 
 /// Each comparison's old form and its new one.
-pub const OPERATOR_SPELLINGS: [(&str, &str); 6] = [
+const OPERATOR_SPELLINGS: [(&str, &str); 6] = [
     (".eq.", "=="),
     (".ne.", "/="),
     (".lt.", "<"),

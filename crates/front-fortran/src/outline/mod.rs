@@ -24,7 +24,6 @@ use accc_source::Report;
 use crate::syntax::lines::{Line, LineKind};
 use crate::syntax::piece::Piece;
 use crate::syntax::statement::{self, Form};
-pub use definitions::OPERATOR_SPELLINGS;
 use definitions::OpenInterface;
 use scopes::{Definition, Meaning, Scope, ScopeId, ScopeKind, Scopes};
 

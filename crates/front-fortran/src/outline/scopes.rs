@@ -179,7 +179,7 @@ pub struct Symbol<'a> {
     pub is_shared: bool,
     /// A procedure whose interface is not at hand, and may have an allocatable argument to change.
     pub may_reallocate: bool,
-    /// Such a procedure's dummies, if some assume a shape, as in `v(2, contiguous)`, or are deferred, as in `p(:)`.
+    /// Such a procedure's dummies, with their ranks, types and attributes, as in `v(2, real, shaped)`.
     pub dummies: Option<Piece<'a>>,
     /// The name in `procedure(name)`.
     pub model: Option<&'a str>,

@@ -36,3 +36,9 @@ pub fn meet_address(place: Place, address: usize) {
         loans::meet(place, address);
     }
 }
+
+/// The driver gives a test of its own to an object that may be linked without the runtime.
+#[unsafe(no_mangle)]
+extern "C" fn accc_f_is_linked() -> u64 {
+    1
+}
