@@ -14,7 +14,7 @@ use crate::language::Language;
 use crate::nvrtc::{self, Architecture, Nvrtc};
 use crate::session::Session;
 use crate::threads::{self, Task};
-use crate::{files, tools};
+use crate::{files, fortran, tools};
 
 const STUB_FLAGS: &str = "-std=gnu11 -fno-math-errno";
 const EMULATED_FLAGS: &str =
@@ -79,7 +79,7 @@ pub fn build(
     let parts: Result<Vec<PathBuf>> = thread::scope(|scope| {
         let host = Task::start(scope, || match host {
             HostCode::Spliced { text, clauses } => {
-                workshop.compile_splice(text, clauses.as_deref())
+                workshop.compile_splice(text, clauses.as_deref(), None)
             }
             HostCode::Compiled(object) => Ok(object.clone()),
         });
@@ -93,6 +93,15 @@ pub fn build(
             .collect()
     });
     join(job.session, &parts?, object)
+}
+
+/// Builds Fortran that has no stubs, and that calls the runtime only if the program has it.
+pub fn build_host_alone(job: &Job, splice: &[u8], object: &Path) -> Result<()> {
+    let workshop = Workshop::new(job)?;
+    let assembly = include_bytes!("fortran/optional_runtime.s");
+    let assembly = workshop.write("optional_runtime.s", assembly)?;
+    let host = workshop.compile_splice(splice, None, Some(&assembly))?;
+    join(job.session, &[host], object)
 }
 
 /// Applies objcopy's `--redefine-sym` options to the object, if there are any.
@@ -192,6 +201,7 @@ impl<'a> Workshop<'a> {
     fn splice_compiler(&self, name: &str, splice: &[u8]) -> Result<Command> {
         let source = self.job.source;
         let (ending, mut command);
+        let mut heading = Vec::new();
         if source.language == Language::Fortran {
             ending = if source.fixed_form { "f" } else { "f90" };
             // INCLUDE and USE look beside the original file.
@@ -204,6 +214,8 @@ impl<'a> Workshop<'a> {
             command.arg("-fautomatic");
             // gfortran would give up the frame before a last call that copies a local array back.
             command.arg("-fno-optimize-sibling-calls");
+            command.arg(fortran::HEEDS_HEADING);
+            heading = fortran::heading(&source.path);
         } else {
             let is_cxx = source.language == Language::Cxx;
             ending = if is_cxx { "ii" } else { "i" };
@@ -217,15 +229,24 @@ impl<'a> Workshop<'a> {
                 },
             ]);
         }
-        let text = self.write(&self.name(&format!("{name}.{ending}")), splice)?;
+        let name = self.name(&format!("{name}.{ending}"));
+        let text = self.write(&name, &[&heading, splice].concat())?;
         command.arg(text).arg(self.hide_folder()).arg("-w");
         Ok(command)
     }
 
-    fn compile_splice(&self, splice: &[u8], clauses: Option<&[u8]>) -> Result<PathBuf> {
+    fn compile_splice(
+        &self,
+        splice: &[u8],
+        clauses: Option<&[u8]>,
+        assembly: Option<&Path>,
+    ) -> Result<PathBuf> {
         let object = self.folder.join("host.o");
         let mut command = self.splice_compiler("host", splice)?;
         command.args(["-c", "-fno-lto", "-o"]).arg(&object);
+        if let Some(assembly) = assembly {
+            self.job.also_assemble(&mut command, assembly);
+        }
         let outcome = self
             .job
             .session

@@ -81,6 +81,7 @@ impl Job<'_> {
         let copy = (self.stand_in.as_ref()).map(|stand_in| (&*stand_in.path, "f95"));
         let mut command = self.on_copy(copy, first);
         if copy.is_some() {
+            command.arg(crate::fortran::HEEDS_HEADING);
             self.isolate_modules(&mut command);
         }
         command
@@ -181,6 +182,13 @@ impl Job<'_> {
         };
         command.stdout(Stdio::inherit());
         command
+    }
+
+    /// Makes the host compiler's own run of the assembler read this file too.
+    pub fn also_assemble(&self, command: &mut Command, file: &Path) {
+        command.arg("-Xassembler").arg(file);
+        // Once it is given a file, the assembler reads its standard input only if told to.
+        command.args(self.session.options.has("-pipe").then_some("-Wa,-"));
     }
 
     pub(super) fn compile_on_host(&self, object: &Path, has_directives: bool) -> Result<Output> {

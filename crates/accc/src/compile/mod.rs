@@ -41,6 +41,8 @@ pub struct Job<'a> {
 /// What a preprocessed text needs of accc.
 pub enum Need {
     Translation,
+    /// No directives, but Fortran calls whose arrays may be on the device.
+    Splice,
     /// The API's calls act on the targets that objects carry, and this may be the only one.
     Targets,
     /// Only summaries and stamps, for these Fortran modules.
@@ -167,7 +169,7 @@ fn compile_text(
     }
     let mut needed = Vec::new();
     match job.need(&map) {
-        Need::Translation => {
+        need @ (Need::Translation | Need::Splice) => {
             let verdict = verdict.unwrap_or_else(|| job.judge())?;
             // Another compiler's library may have no module file that gfortran can read.
             let lacks_module = String::from_utf8_lossy(&verdict.stderr).contains(" module file");
@@ -180,7 +182,10 @@ fn compile_text(
                 job.keep_own_procedures(&mut map)?;
             }
             let parsed = parsed.unwrap_or_else(|| job.parse(job.map(map.text().to_vec())));
-            needed = job.translate(parsed, object)?;
+            match need {
+                Need::Splice => job.splice_alone(parsed, object)?,
+                _ => needed = job.translate(parsed, object)?,
+            }
         }
         Need::Targets => {
             let host = session.new_folder()?.join("host.o");
@@ -285,12 +290,14 @@ impl<'a> Job<'a> {
             Language::Fortran => self.survey(map),
             _ => Survey::default(),
         };
-        if survey.needs_translation || survey.has_copied_arguments {
-            Need::Translation
-        } else if language.may_use_api(map.text()) && self.session.options.mode >= Mode::Compile {
-            Need::Targets
-        } else {
-            Need::Nothing(survey.exports)
+        let makes_object = self.session.options.mode >= Mode::Compile;
+        let needs_targets = makes_object && language.may_use_api(map.text());
+        match (makes_object && survey.has_copied_arguments, needs_targets) {
+            _ if survey.needs_translation => Need::Translation,
+            (true, true) => Need::Translation,
+            (true, false) => Need::Splice,
+            (false, true) => Need::Targets,
+            (false, false) => Need::Nothing(survey.exports),
         }
     }
 

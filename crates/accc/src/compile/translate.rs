@@ -146,6 +146,16 @@ impl Job<'_> {
         Ok(stamps)
     }
 
+    /// For a Fortran file with no directives, whose object must link without the runtime.
+    pub(super) fn splice_alone(&self, parsed: Parsed, object: &Path) -> Result<()> {
+        match &parsed.result {
+            Some((module, Host::Fortran(host))) if !parsed.report.has_errors() => {
+                generated::build_host_alone(self, &host.splice(&parsed.map, module, &[]), object)
+            }
+            _ => self.translate(parsed, object).map(drop),
+        }
+    }
+
     /// The passes after the front end.
     pub(super) fn generate(
         &self,

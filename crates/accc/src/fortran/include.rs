@@ -96,6 +96,15 @@ pub fn with_marker(original: &Path, text: &[u8]) -> Vec<u8> {
     [&marker(1, &original.to_string_lossy()), text].concat()
 }
 
+/// Makes gfortran take the name of its source from a [`heading`].
+pub const HEEDS_HEADING: &str = "-fpreprocessed";
+
+/// Keeps a temporary file's name out of run-time messages, some of which ignore other markers.
+pub fn heading(original: &Path) -> Vec<u8> {
+    // gfortran takes two lines, and loses them if it has a file to include first.
+    marker(1, &original.to_string_lossy()).repeat(2)
+}
+
 pub fn marker(line: u32, file: &str) -> Vec<u8> {
     let file = file
         .replace('\\', "\\\\")

@@ -15,6 +15,7 @@ use accc_source::SourceMap;
 
 use crate::compile::Job;
 use crate::error::Result;
+pub use include::{HEEDS_HEADING, heading};
 pub use repair::StandIn;
 
 const LINE_LENGTH: &str = "-ffixed-line-length-";

@@ -128,9 +128,7 @@ impl Job<'_> {
     pub fn compile_with_stamps(&self, exports: &[Export], object: &Path) -> Result<Output> {
         let mut command = self.host_build(&[], object, false);
         if let Some(stamps) = self.stamps(exports, &[])? {
-            command.arg("-Xassembler").arg(stamps);
-            // Once it is given a file, the assembler reads its standard input only if told to.
-            command.args(self.session.options.has("-pipe").then_some("-Wa,-"));
+            self.also_assemble(&mut command, &stamps);
         }
         self.session.capture(&mut command)
     }

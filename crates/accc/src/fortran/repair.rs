@@ -1,13 +1,13 @@
 //! Gives gfortran a rewritten copy of a source that only NVIDIA's compiler would take as it is.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Output;
 
 use accc_front_fortran::dialect::{self, Logicals};
 use accc_source::{Diagnostic, Report, SourceMap};
 
-use super::include::with_marker;
+use super::include::{heading, with_marker};
 use crate::compile::Job;
 use crate::error::{Context, Result};
 use crate::{language, report};
@@ -32,7 +32,7 @@ struct Complaints {
 impl Job<'_> {
     /// From now on gfortran reads `text`.
     pub fn substitute(&mut self, text: &[u8], has_long_lines: bool) -> Result<()> {
-        self.write_stand_in(&with_marker(&self.source.path, text), has_long_lines)
+        self.write_stand_in(&self.source.path, text, has_long_lines)
     }
 
     /// Gives the preprocessor a copy of the source, if it would miss directives in the original.
@@ -49,8 +49,9 @@ impl Job<'_> {
         Ok(path)
     }
 
-    fn write_stand_in(&mut self, text: &[u8], has_long_lines: bool) -> Result<()> {
-        let path = self.write_copy(text)?;
+    /// gfortran's messages call the text `name`.
+    fn write_stand_in(&mut self, name: &Path, text: &[u8], has_long_lines: bool) -> Result<()> {
+        let path = self.write_copy(&[heading(name), with_marker(name, text)].concat())?;
         self.stand_in = Some(StandIn {
             path,
             has_long_lines,
@@ -105,7 +106,7 @@ impl Job<'_> {
             .filter(|(line, _)| !line.starts_with(b"#"))
             .map(|(line, span)| (line, span.range().start))
             .unzip();
-        self.write_stand_in(&lines.concat(), has_long_lines)?;
+        self.write_stand_in(Path::new("source"), &lines.concat(), has_long_lines)?;
         let output = self.session.capture(self.on_original(&[]).args([
             "-fsyntax-only",
             "-w",

@@ -7,6 +7,8 @@ use crate::sandbox::{Finish, Outcome, Sandbox, require};
 
 super::tests![
     objects_are_reproducible,
+    fortran_messages_name_the_source,
+    host_fortran_links_without_the_runtime,
     an_interrupt_leaves_nothing,
     host_code_is_read_once,
     old_style_host_code_builds,
@@ -39,6 +41,75 @@ fn objects_are_reproducible(folder: &Sandbox) -> Outcome {
     require(changed.is_none(), || {
         format!("{:?} differs", changed.map(|index| products[index]))
     })
+}
+
+fn fortran_messages_name_the_source(folder: &Sandbox) -> Outcome {
+    for line in ["!$acc wait", "!@acc continue"] {
+        let text = format!(
+            "real, allocatable :: a(:)\nn = 2**30\n{line}\nallocate (a(n * 2_8**30))\nend\n"
+        );
+        folder.write("greedy.f90", text)?;
+        let build = || -> Outcome<Vec<u8>> {
+            folder
+                .run("accfc -acc=emulate -g -c greedy.f90")?
+                .succeeds()?;
+            Ok(fs::read(folder.path("greedy.o"))?)
+        };
+        require(build()? == build()?, || {
+            format!("the objects with {line} differ")
+        })?;
+        folder.run("accfc greedy.o -o greedy")?.succeeds()?;
+        let run = folder.run("./greedy")?;
+        run.fails()?.says("file 'greedy.f90'")?;
+    }
+    Ok(())
+}
+
+/// The same object still finds the device's data in a program that has the runtime.
+fn host_fortran_links_without_the_runtime(folder: &Sandbox) -> Outcome {
+    let library = "subroutine apply(z, add)
+  complex :: z(2)
+  real :: steps(2)
+  interface
+    subroutine add(line, more)
+      real :: line(:)
+      real, contiguous :: more(:)
+    end
+  end interface
+  steps = 1
+  call add(z%im, steps(1:2:1))
+end
+";
+    let program = "subroutine add(line, more)
+  real :: line(:)
+  real, contiguous :: more(:)
+  !$acc kernels present(line)
+  line = line + more
+  !$acc end kernels
+end
+complex :: z(2) = 0
+external add
+!$acc data copy(z)
+call apply(z, add)
+!$acc end data
+if (any(z /= (0, 1))) stop 1
+end
+";
+    folder.write("library.f90", library)?;
+    folder.write("program.f90", program)?;
+    folder
+        .run("accfc -acc=emulate -S library.f90")?
+        .succeeds()?;
+    folder
+        .run("accfc -acc=emulate -c library.f90")?
+        .succeeds()?;
+    for compiler in ["gfortran", "accfc -acc=emulate"] {
+        folder
+            .run(&format!("{compiler} program.f90 library.o -o program"))?
+            .succeeds()?;
+        folder.run("./program")?.succeeds()?;
+    }
+    Ok(())
 }
 
 fn an_interrupt_leaves_nothing(folder: &Sandbox) -> Outcome {
