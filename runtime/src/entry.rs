@@ -125,6 +125,7 @@ macro_rules! with_items {
             // SAFETY: the contract.
             unsafe {
                 let ($place, $items) = (Place::of(site), item_slice(items, count));
+                crate::data::own_pointers::spare($place, $items, $queue);
                 crate::data::deep::with_members($place, $items, |$items| $body)
             }
         }

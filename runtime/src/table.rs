@@ -29,6 +29,10 @@ pub struct Mapping {
     pub is_row: bool,
     /// Whether it is a chunk of the managed heap, whose two sides are one.
     pub is_managed: bool,
+    /// Whether the program has been told its device address, and so may write there unseen.
+    pub is_disclosed: bool,
+    /// Of the item that made it.
+    pub element_bytes: usize,
     /// The `STORES_` bits for what regions may have changed somewhere in it.
     pub stores: u32,
     /// The number of the directive that made it.
@@ -51,6 +55,8 @@ impl Mapping {
             shape: None,
             is_row: false,
             is_managed: false,
+            is_disclosed: false,
+            element_bytes: 0,
             stores: 0,
             birth: 0,
             async_use: AsyncUse::default(),
@@ -103,6 +109,7 @@ pub struct Attachment {
     pub offset: usize,
     /// For a vector, what the two pointers after it hold on the device.
     pub ends: Option<[usize; 2]>,
+    pub is_span: bool,
 }
 
 impl Attachment {
@@ -136,6 +143,8 @@ pub struct Table {
     ahead: BTreeMap<usize, bool>,
     /// The scalars in mappings with `stores` that have since been found unchanged, each with its bit.
     level: BTreeMap<usize, u32>,
+    /// The pointers in disclosed mappings that have been found to hold values of the program's own.
+    set_by_hand: BTreeSet<usize>,
     /// Counts the changes to what is mapped and attached.
     version: u64,
     pub declared: crate::data::declared::Declared,
@@ -261,6 +270,24 @@ impl Table {
         self.level.insert(host, bit);
     }
 
+    pub fn disclose(&mut self, host: usize) {
+        let start = self.reached_from(host).map_or(host, |it| it.host.start);
+        (self.overlapping_mut(&(start..start.saturating_add(1))))
+            .for_each(|it| it.is_disclosed = true);
+    }
+
+    pub fn is_disclosed(&self, host: usize) -> bool {
+        (self.holding(host)).is_some_and(|it| it.is_disclosed || it.block.is_none())
+    }
+
+    pub fn set_by_hand(&mut self, pointer: usize) {
+        self.set_by_hand.insert(pointer);
+    }
+
+    pub fn is_set_by_hand(&self, pointer: usize) -> bool {
+        self.set_by_hand.contains(&pointer)
+    }
+
     /// The host's value for what a pointer holds on the device.
     pub fn host_pointer(&self, value: usize) -> Option<usize> {
         // A pointer to a section that starts at a later element leads outside its mapping.
@@ -340,6 +367,7 @@ impl Table {
             self.by_base.remove(&key);
             (self.ahead.extract_if(mapping.host.clone(), |_, _| true)).for_each(drop);
             (self.level.extract_if(mapping.host.clone(), |_, _| true)).for_each(drop);
+            (self.set_by_hand.extract_if(mapping.host.clone(), |_| true)).for_each(drop);
             let inside = self
                 .attachments
                 .extract_if(mapping.host.clone(), |_, _| true);
@@ -360,7 +388,12 @@ impl Table {
         let is_moved = current.value != attachment.value;
         let ends = attachment.ends.or(current.ends.filter(|_| !is_moved));
         let is_resized = current.ends != ends;
-        *current = Attachment { ends, ..attachment };
+        let is_span = attachment.is_span || current.is_span;
+        *current = Attachment {
+            ends,
+            is_span,
+            ..attachment
+        };
         *count = if is_moved { 1 } else { *count + 1 };
         if is_moved {
             self.complete.clear();
@@ -379,9 +412,11 @@ impl Table {
         is_new
     }
 
-    /// Whether the span has a copy of its own in which no pointer is attached.
+    /// Whether the span has a copy of its own in which the program can have set no pointer.
     pub fn may_lack_attachments(&self, span: &Span) -> bool {
-        !self.is_managed(span.start) && self.attachments.range(span.clone()).next().is_none()
+        !self.is_managed(span.start)
+            && !self.is_disclosed(span.start)
+            && self.attachments.range(span.clone()).next().is_none()
     }
 
     /// Counts one attachment less, or none at all, and gives it if that was the last.
@@ -402,6 +437,17 @@ impl Table {
     pub fn vectors_mut(&mut self, span: Span) -> impl Iterator<Item = (usize, &mut Attachment)> {
         let attachments = self.attachments.range_mut(span);
         attachments.filter_map(|(&pointer, (it, _))| it.ends.is_some().then_some((pointer, it)))
+    }
+
+    /// The host addresses of the attached C++ spans among these.
+    pub fn spans(&self, addresses: Span) -> impl Iterator<Item = usize> {
+        let attachments = self.attachments.range(addresses);
+        attachments.filter_map(|(&pointer, (it, _))| it.is_span.then_some(pointer))
+    }
+
+    /// With its count.
+    pub fn attachment(&self, pointer: usize) -> Option<(Attachment, u64)> {
+        self.attachments.get(&pointer).copied()
     }
 
     /// A pointer's attachment, and the mapping that it leads to, if that still exists.
@@ -516,6 +562,7 @@ mod tests {
             target: 500,
             offset: 2000,
             ends: None,
+            is_span: false,
         };
         assert!(table.attach(108, attachment));
         assert!(!table.attach(108, attachment));

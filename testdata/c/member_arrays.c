@@ -95,7 +95,20 @@ static void parts_named_elsewhere(void) {
     CHECK(model.others[n - 1] == n + 2);
 }
 
+static void in_an_element(void) {
+    static struct {
+        int count;
+        double from[n], to[n];
+    } all[3];
+    all[1].count = n, all[1].from[7] = 7;
+#pragma acc data copyin(all[1].from[0 : n])
+#pragma acc parallel loop
+    for (int i = 0; i < all[1].count; i++) all[1].to[i] = all[1].from[i] + 1;
+    CHECK(all[1].to[7] == 8);
+}
+
 int main(void) {
+    in_an_element();
 #pragma acc data copy(global.old, global.grid[1 : 2][0 : n])
     {
 #pragma acc parallel loop

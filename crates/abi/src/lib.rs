@@ -72,6 +72,12 @@ c_constants! {
     FLAG_ATTACHES: u32 = 0x4000;
     /// Its `members` are C++'s, and are followed unless the program has attached them itself.
     FLAG_CONTAINERS: u32 = 0x2000;
+    /// Those members are required to be present, and are not copied.
+    FLAG_PRESENT_MEMBERS: u32 = 0x200;
+    /// It attaches a plain pointer. If that is present already, nothing is read or copied through it.
+    FLAG_MAY_DANGLE: u32 = 0x400;
+    /// `pointer` starts a C++ span.
+    FLAG_SPAN: u32 = 0x800;
     /// The section may be larger than what is used, so one mapping that overlaps it will do.
     FLAG_UPPER_BOUND: u32 = 2;
     /// That mapping must reach the first and the last step of the slowest range.

@@ -179,7 +179,24 @@ pub fn leads_to_one(region: &Region, survey: &Survey, variable: VarId) -> bool {
     let is_first = |access: &Access| {
         (access.address.offset.as_ref()).is_some_and(|it| it.elements().is_zero())
     };
-    is_single(region, variable) || own.clone().next().is_some() && own.clone().all(is_first)
+    is_single(region, variable)
+        || own.clone().all(is_first)
+            && (own.clone().next().is_some() || only_selects_members(region, variable))
+}
+
+/// Whether the region uses the pointer only as in `p->member`.
+fn only_selects_members(region: &Region, variable: VarId) -> bool {
+    let (mut uses, mut selections) = (0, 0);
+    accc_ir::visit::expressions(&region.compute.body, &mut |expr| {
+        uses += usize::from(expr.as_variable() == Some(variable));
+        if let ExprKind::Member { record, .. } = &expr.kind
+            && let ExprKind::Element { base, subscripts } = &record.kind
+            && subscripts.iter().all(|it| it.index.as_int() == Some(0))
+        {
+            selections += usize::from(base.as_variable() == Some(variable));
+        }
+    });
+    uses == selections
 }
 
 /// All of a record, or of an array whose shape is declared.

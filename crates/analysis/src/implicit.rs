@@ -123,6 +123,7 @@ pub fn attached(region: &Region, variable: VarId, action: DataAction) -> DataIte
     item.modifiers.attaches = true;
     // The pointers in a single object have items of their own, unless it goes on a chain of its like.
     let place = syntax::original(region.module, variable, item.span);
+    item.modifiers.may_dangle = region.module.length_behind(&place).is_none();
     let is_link = place.any(&|part| place.ty.element() == Some(&part.ty));
     if is_link || !footprint::is_single(region, variable) {
         crate::owned::deepen(region, &mut item);

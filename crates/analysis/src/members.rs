@@ -1,14 +1,14 @@
 //! Turns members that stay the same throughout a region, such as `s->a`, into plain variables.
 
 use accc_ir::{
-    BinaryOp, Compute, Expr, ExprKind, Module, Origin, StmtKind, Subscript, Type, VarId, Variable,
-    visit,
+    BinaryOp, Compute, Expr, ExprKind, Module, Notation, Origin, StmtKind, Subscript, Type, VarId,
+    Variable, visit,
 };
 
 use crate::region::Region;
 use crate::syntax::Variables;
 use crate::unit::Stores;
-use crate::{make, notation, parted};
+use crate::{make, notation, parted, syntax};
 
 struct Finder<'r> {
     region: &'r Region<'r>,
@@ -38,18 +38,18 @@ pub fn find(region: &Region) -> Vec<Expr> {
     // A record that is needed whole keeps its members, which analysis would take for other memory.
     let is_in_remaining = |address: &Expr| {
         let whole = parted::records_around(address.operands()[0]).last();
-        whole.is_some_and(|whole| {
-            match &whole.kind {
-                ExprKind::Element { base, .. } => base.as_variable(),
-                _ => whole.as_variable(),
-            }
-            .is_some_and(|it| finder.remaining.contains(&it))
+        whole.is_some_and(|whole| match parted::holder(whole) {
+            Some(variable) => finder.remaining.contains(&variable),
+            // It lies behind a member of an object that a clause names.
+            None => syntax::root_variable(whole).is_some_and(|root| {
+                region.item_for(root).is_some()
+                    && (finder.remaining.contains(&root)
+                        || whole.operands().iter().any(|it| finder.found.contains(it)))
+            }),
         })
     };
-    finder
-        .found
-        .retain(|it| !(matches!(it.kind, ExprKind::AddressOf(_)) && is_in_remaining(it)));
-    finder.found
+    let is_kept = |it: &&Expr| !(matches!(it.kind, ExprKind::AddressOf(_)) && is_in_remaining(it));
+    finder.found.iter().filter(is_kept).cloned().collect()
 }
 
 impl Finder<'_> {
@@ -75,7 +75,21 @@ impl Finder<'_> {
     /// Whether it is a member at a fixed address, which may be on the device without its record.
     fn is_on_its_own(&self, member: &Expr) -> bool {
         let whole = parted::records_around(member).last();
-        parted::is_part(self.region, member) && whole.is_some_and(|it| self.is_steady_place(it))
+        parted::is_part(self.region, member)
+            && whole.is_some_and(|it| self.is_steady_place(it) || self.is_fixed_element(it))
+    }
+
+    fn is_fixed_element(&self, place: &Expr) -> bool {
+        let ExprKind::Element { base, subscripts } = &place.kind else {
+            return false;
+        };
+        let array = match &base.kind {
+            ExprKind::AddressOf(array) => array,
+            _ => base,
+        };
+        self.region.module.notation == Notation::C
+            && subscripts.iter().all(|it| it.index.as_int().is_some())
+            && (array.as_variable()).is_some_and(|it| is_steady(self.region, it))
     }
 
     /// The host works out such a distance, since an end has no mapping to give it a device address.

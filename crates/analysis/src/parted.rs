@@ -1,10 +1,9 @@
 //! A record whose arrays have clauses of their own may be on the device only in those parts. A region
 //! then reaches each member that it uses through a pointer of its own, and never asks for the record.
 
-use accc_ir::{DataAction, DataItem, Expr, ExprKind, Module, RecordId, Type};
+use accc_ir::{DataAction, DataItem, Expr, ExprKind, Module, RecordId, Type, VarId};
 
 use crate::region::Region;
-use crate::syntax;
 
 /// The records that the member lies in, innermost first, as far as no pointer or subscript intervenes.
 pub fn records_around(member: &Expr) -> impl Iterator<Item = &Expr> {
@@ -38,10 +37,17 @@ pub fn types(module: &Module) -> impl Iterator<Item = RecordId> {
         .filter_map(id)
 }
 
+/// The variable that is the record, holds it as an element, or points to it.
+pub fn holder(record: &Expr) -> Option<VarId> {
+    match &record.kind {
+        ExprKind::Element { base: inner, .. } | ExprKind::AddressOf(inner) => holder(inner),
+        _ => record.as_variable(),
+    }
+}
+
 /// Whether the member lies in such a record, which no visible clause names whole.
 pub fn is_part(region: &Region, member: &Expr) -> bool {
-    let (Some(whole), Some(root)) = (records_around(member).last(), syntax::root_variable(member))
-    else {
+    let Some(whole) = records_around(member).last() else {
         return false;
     };
     let mut named = region.visible_items().filter_map(array_of);
@@ -49,6 +55,6 @@ pub fn is_part(region: &Region, member: &Expr) -> bool {
         || named.any(|it| records_around(it).last() == Some(whole));
     let is_union = |it| region.module.has_alternatives(it);
     is_in_parts
-        && region.item_for(root).is_none()
+        && holder(whole).is_none_or(|it| region.item_for(it).is_none())
         && !records_around(member).filter_map(id).any(is_union)
 }

@@ -99,6 +99,7 @@ impl Passes<'_> {
         announced.dedup_by(|one, other| one.text == other.text);
         remarks::data(&self.construct, &announced, "implicit ", self.report);
         self.construct.data.extend(items);
+        remarks::containers(&self.construct, self.report);
     }
 
     fn name_distances(&mut self) {

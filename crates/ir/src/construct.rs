@@ -230,6 +230,10 @@ pub struct DataModifiers {
     pub attaches: bool,
     /// What the containers in its objects lead to is copied too, unless the program has seen to that.
     pub follows_containers: bool,
+    /// What they lead to must be present instead.
+    pub has_present_members: bool,
+    /// The pointer that it attaches is a plain one, which device code may never follow.
+    pub may_dangle: bool,
     /// It is a member of a common block, so another name may span it and its neighbours.
     pub keeps_neighbours: bool,
 }

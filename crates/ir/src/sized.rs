@@ -40,10 +40,10 @@ impl Module {
         }
     }
 
-    /// How many elements the pointer in this place leads to, if a record around it tells.
-    pub fn length_behind(&self, place: &Expr) -> Option<Expr> {
+    /// The record around the place that tells how much its pointer leads to, and what it tells.
+    fn sized_pointer<'e>(&self, place: &'e Expr) -> Option<(&'e Expr, &SizedPointer)> {
         let (mut path, mut outer) = (FieldPath::new(), place);
-        let length = loop {
+        loop {
             let ExprKind::Member { record, field } = &outer.kind else {
                 return None;
             };
@@ -51,9 +51,19 @@ impl Module {
             outer = record;
             let mut pointers = self.sized_pointers_of(&outer.ty).iter();
             if let Some(found) = pointers.find(|it| it.path == path) {
-                break &found.length;
+                return Some((outer, found));
             }
-        };
+        }
+    }
+
+    /// Whether the place holds the pointer of a span or its like.
+    pub fn is_counted(&self, place: &Expr) -> bool {
+        (self.sized_pointer(place)).is_some_and(|(_, it)| matches!(it.length, Length::Count(_)))
+    }
+
+    /// How many elements the pointer in this place leads to, if a record around it tells.
+    pub fn length_behind(&self, place: &Expr) -> Option<Expr> {
+        let (outer, SizedPointer { path, length }) = self.sized_pointer(place)?;
         let number = |path| self.member_at(outer, path).convert(&Type::I64);
         let constant = |value: u64| Expr::int(value, Type::I64, place.span);
         Some(match length {
@@ -61,7 +71,7 @@ impl Module {
             Length::Count(count) => number(count),
             Length::End(end) => Expr::binary(
                 BinaryOp::Divide,
-                Expr::binary(BinaryOp::Subtract, number(end), number(&path)),
+                Expr::binary(BinaryOp::Subtract, number(end), number(path)),
                 constant(place.ty.element()?.bytes(&self.records)?.max(1)),
             ),
         })

@@ -63,6 +63,12 @@ impl Clause {
         // SAFETY: the caller's promise.
         unsafe { directive.run(place, std::slice::from_mut(&mut item), queue.into()) };
         capture::locate(&mut item);
+        if matches!(directive, Directive::EnterData) {
+            on_device(place, QUEUE_SYNC, |mut work| {
+                work.state.table.disclose(item.base as usize);
+                Ok(())
+            });
+        }
         item.device.cast()
     }
 }
@@ -116,7 +122,8 @@ pub extern "C" fn accc_acc_is_present(data: usize, bytes: usize) -> c_int {
 pub extern "C" fn accc_acc_deviceptr(host: usize) -> usize {
     let place = place!("acc_deviceptr");
     arguments::meet_address(place, host);
-    let device = on_device(place, QUEUE_SYNC, |work| {
+    let device = on_device(place, QUEUE_SYNC, |mut work| {
+        work.state.table.disclose(host);
         let mapping = work.state.table.holding(host);
         Ok(mapping.map_or(0, |mapping| mapping.device(host)))
     });

@@ -119,22 +119,27 @@ pub fn fetch_pointer(
 impl Work<'_> {
     /// The device's value of the host's pointer, if a region has changed it.
     pub(super) fn moved_pointer(&mut self, host: usize, name: Name) -> Result<Option<usize>> {
-        let mut value = [0; POINTER_BYTES];
-        if !HAS_POINTERS.load(Ordering::Relaxed)
-            || !self.state.table.is_pointer_ahead(host)
-            || !self.read_device(host, name, &mut value)?
-        {
+        if !HAS_POINTERS.load(Ordering::Relaxed) || !self.state.table.is_pointer_ahead(host) {
             return Ok(None);
         }
         self.state.table.outdate();
-        let attached = self.state.table.follow(host).map(|it| it.0.value);
-        // SAFETY: the stub has read the same pointer.
-        let unmoved = attached.unwrap_or_else(|| unsafe { read_pointer(host) });
-        let moved = Some(usize::from_ne_bytes(value)).filter(|&it| it != unmoved);
+        let moved = self.changed_pointer(host, name)?;
         if moved.is_none() {
             self.set_level(host, STORES_POINTERS);
         }
         Ok(moved)
+    }
+
+    /// The device's value of the host's pointer, if that is neither the host's nor its attachment's.
+    pub(super) fn changed_pointer(&mut self, host: usize, name: Name) -> Result<Option<usize>> {
+        let mut value = [0; POINTER_BYTES];
+        if !self.read_device(host, name, &mut value)? {
+            return Ok(None);
+        }
+        let attached = self.state.table.follow(host).map(|it| it.0.value);
+        // SAFETY: the stub has read the same pointer.
+        let unmoved = attached.unwrap_or_else(|| unsafe { read_pointer(host) });
+        Ok(Some(usize::from_ne_bytes(value)).filter(|&it| it != unmoved))
     }
 
     fn set_level(&mut self, host: usize, bit: u32) {

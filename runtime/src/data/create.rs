@@ -98,6 +98,7 @@ impl Work<'_> {
                 mapping.birth = self.state.directives;
                 if wanted.hold.part.level == 0 {
                     mapping.base = request.base;
+                    mapping.element_bytes = items[wanted.hold.request].element_bytes as usize;
                     let shape = request.shape.as_ref().filter(|shape| {
                         let says_all = wanted.is_alone || shape.has_pointers();
                         says_all && !shape.is_plain() && shape.hull() == wanted.span

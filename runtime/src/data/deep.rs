@@ -6,16 +6,16 @@ use std::collections::HashSet;
 use accc_abi::{
     ACTION_COPY, ACTION_COPY_IN, ACTION_COPY_OUT, ACTION_CREATE, ACTION_DELETE, ACTION_PRESENT,
     ACTION_UPDATE_DEVICE, ACTION_UPDATE_SELF, FLAG_ATTACHES, FLAG_CONTAINERS, FLAG_IMPLICIT,
-    FLAG_UPPER_BOUND, FLAG_VECTOR, Item, MEMBER_COUNTED, MEMBER_PACKED, MEMBER_SINGLE,
-    MEMBER_VECTOR, Member, QUEUE_SYNC, Range,
+    FLAG_PRESENT_MEMBERS, FLAG_UNKNOWN_EXTENT, FLAG_UPPER_BOUND, FLAG_VECTOR, Item, MEMBER_COUNTED,
+    MEMBER_PACKED, MEMBER_SINGLE, MEMBER_VECTOR, Member, QUEUE_SYNC, Range,
 };
 
 use super::Request;
 use crate::message::Place;
-use crate::section::{POINTER_BYTES, read_pointer};
+use crate::section::{POINTER_BYTES, Shape, read_pointer};
 use crate::session::on_device;
-use crate::table::Presence;
-use crate::{Span, target};
+use crate::table::{Presence, Table};
+use crate::target;
 
 /// The start of gfortran's array descriptor. A stride and two bounds follow for each dimension.
 #[repr(C)]
@@ -67,19 +67,45 @@ enum Wanted {
     Vectors,
 }
 
-/// `None` where the program sees to them itself, which spares each launch the walk.
-fn wanted(place: Place, item: &Item, span: &Span) -> Option<Wanted> {
+/// The present array of the item's records that it leads to.
+fn present_array(table: &Table, item: &Item) -> Option<Shape> {
+    let (mapping, bytes) = (
+        table.reached_from(item.base as usize)?,
+        item.element_bytes as usize,
+    );
+    let is_of_records = mapping.element_bytes == bytes
+        && mapping
+            .host
+            .start
+            .abs_diff(item.base as usize)
+            .checked_rem(bytes)
+            == Some(0);
+    is_of_records.then(|| mapping.whole())
+}
+
+/// The records to walk. `None` where the program sees to them itself, which spares each launch the walk.
+fn wanted(place: Place, item: &Item, shape: Option<Shape>) -> Option<(Shape, Wanted)> {
     if item.flags & FLAG_CONTAINERS == 0 {
-        return Some(Wanted::All);
+        return Some((shape?, Wanted::All));
     }
     on_device(place, QUEUE_SYNC, |mut work| {
         let table = &mut work.state.table;
         crate::heap::map_managed_memory(table, work.session.device);
-        Ok(match table.presence(span) {
-            Presence::Absent if item.action != ACTION_PRESENT => Some(Wanted::All),
-            Presence::Present if table.may_lack_attachments(span) => Some(Wanted::Vectors),
-            _ => None,
-        })
+        let is_unsure = item.flags & (FLAG_UNKNOWN_EXTENT | FLAG_UPPER_BOUND) != 0;
+        let overshoots = |it: &Shape| table.presence(&it.hull()) == Presence::Partial;
+        let shape = match is_unsure && shape.as_ref().is_none_or(overshoots) {
+            true => present_array(table, item),
+            false => shape,
+        };
+        Ok(shape.and_then(|shape| {
+            let span = shape.hull();
+            let wanted = match table.presence(&span) {
+                Presence::Absent if item.action != ACTION_PRESENT => Wanted::All,
+                Presence::Present if table.may_lack_attachments(&span) => Wanted::Vectors,
+                _ => return None,
+            };
+            Some((shape, wanted))
+        }))
     })?
 }
 
@@ -119,9 +145,7 @@ pub unsafe fn with_members(place: Place, items: &mut [Item], directive: impl FnO
         let request = has_members(&item)
             .then(|| unsafe { Request::new(&item) }.ok())
             .flatten();
-        if let Some(shape) = request.and_then(|request| request.shape)
-            && let Some(wanted) = wanted(place, &item, &shape.hull())
-        {
+        if let Some((shape, wanted)) = request.and_then(|it| wanted(place, &item, it.shape)) {
             shape.level(0).for_each_run(shape.base, &mut |run| {
                 for record in run.step_by(item.element_bytes as usize) {
                     // SAFETY: the caller's promise.
@@ -193,8 +217,14 @@ impl Walk {
         // SAFETY: the caller's promise.
         if let Some(count) = unsafe { count_behind(member, address) } {
             let vector = FLAG_VECTOR * u32::from(member.kind == MEMBER_VECTOR);
-            item.flags = FLAG_IMPLICIT | FLAG_ATTACHES | FLAG_UPPER_BOUND | vector;
-            (item.action, item.rank) = (ACTION_COPY, 1);
+            let presence = parent.flags & FLAG_PRESENT_MEMBERS;
+            item.flags = FLAG_IMPLICIT | FLAG_ATTACHES | FLAG_UPPER_BOUND | vector | presence;
+            item.action = if presence == 0 {
+                ACTION_COPY
+            } else {
+                ACTION_PRESENT
+            };
+            item.rank = 1;
             item.ranges = self.keep(Box::new([range(count as i64, member.element_bytes as i64)]));
         } else if member.rank > 0 {
             let descriptor = address as *const Descriptor;

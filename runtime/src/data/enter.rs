@@ -147,6 +147,9 @@ impl Work<'_> {
         regions: &[Region],
     ) -> Result<()> {
         self.enter(Entry::Region, items, holdings, regions)?;
+        for request in &holdings.requests {
+            self.state.table.disclose(request.base);
+        }
         let requests = items.iter_mut().zip(&holdings.requests);
         for (item, request) in requests.filter(|(item, _)| item.device.is_null()) {
             let hull = request.shape.as_ref().map(Shape::hull);

@@ -62,7 +62,9 @@ impl Work<'_> {
             let always = request.has(FLAG_ALWAYS_OUT);
             if (always || any_goes) && matches!(request.action, ACTION_COPY | ACTION_COPY_OUT) {
                 self.follow_async_users(holds)?;
-                let mut plan = self.plan(request, holds, |it| always || it.is_unused());
+                let is_wanted = |it: &Mapping| always || it.is_unused();
+                self.fetch_spans(holds, request.name, is_wanted)?;
+                let mut plan = self.plan(request, holds, is_wanted);
                 // The region may have stored nothing, and then the memory need not be writable.
                 let is_scalar = holds.iter().all(|it| it.span.len() <= SLOT_BYTES);
                 if request.action == ACTION_COPY && (request.has(FLAG_IMPLICIT) || is_scalar) {

@@ -16,17 +16,19 @@ pub mod fusing;
 mod history;
 mod in_place;
 mod locate;
+pub mod own_pointers;
 mod readable;
 mod recall;
 mod refusal;
+mod spans;
 #[cfg(test)]
 mod tests;
 mod vectors;
 
 use accc_abi::{
     ACTION_ATTACH, ACTION_CREATE, ACTION_PRIVATE, ACTION_UPDATE_DEVICE, COUNT_UNKNOWN,
-    FLAG_IF_PRESENT, FLAG_IMPLICIT, FLAG_STATED_LENGTHS, FLAG_STEADY_SOURCE, FLAG_UNKNOWN_EXTENT,
-    FLAG_VECTOR, Item,
+    FLAG_IF_PRESENT, FLAG_IMPLICIT, FLAG_SPAN, FLAG_STATED_LENGTHS, FLAG_STEADY_SOURCE,
+    FLAG_UNKNOWN_EXTENT, FLAG_VECTOR, Item,
 };
 use smallvec::SmallVec;
 
@@ -282,6 +284,7 @@ impl Work<'_> {
                 value: host.wrapping_add(offset),
                 target: hold.span.start,
                 offset,
+                is_span: flags & FLAG_SPAN != 0 && hold.part.level == 0,
                 ends: (flags & FLAG_VECTOR != 0 && hold.part.level == 0)
                     // SAFETY: the same promise, which covers the whole vector.
                     .then(|| unsafe { vectors::ends(hold.pointer, offset) }),
@@ -312,17 +315,21 @@ impl Work<'_> {
         finalize: bool,
         name: Name,
     ) -> Result<()> {
-        let table = &mut self.state.table;
         let mut writes = Vec::new();
         for pointer in pointers.filter(|&pointer| pointer != 0) {
-            if let Some(attachment) = table.detach(pointer, finalize)
+            let table = &self.state.table;
+            let last = (table.attachment(pointer)).filter(|&(_, count)| finalize || count == 1);
+            if let Some((attachment, _)) = last
                 && table.holding(pointer).is_some_and(|it| !it.is_unused())
             {
+                let start = self.start_of_span(pointer, name)?;
                 for (word, _) in attachment.words(pointer) {
                     // SAFETY: the promise made to `Request::new`.
-                    writes.push((word, unsafe { crate::section::read_pointer(word) }));
+                    let own = || unsafe { crate::section::read_pointer(word) };
+                    writes.push((word, start.unwrap_or_else(own)));
                 }
             }
+            self.state.table.detach(pointer, finalize);
         }
         self.write_pointers(&writes, name)
     }
@@ -363,6 +370,9 @@ impl Work<'_> {
         self.hold_mapped(holdings, regions, |request| !request.has(FLAG_IF_PRESENT))?;
         for (request, holds) in holdings.by_request() {
             let plan = self.plan(request, holds, |_| true);
+            if request.action != ACTION_UPDATE_DEVICE {
+                self.fetch_spans(holds, request.name, |_| true)?;
+            }
             if !self.call.is_async() && request.shape.as_ref().is_some_and(Shape::is_plain) {
                 (holds.iter()).for_each(|hold| self.state.table.level_integers(&hold.span));
             }

@@ -68,7 +68,12 @@ pub fn find(region: &Region, survey: &Survey, items: &mut [DataItem]) -> Vec<(Ex
         }
         let Some(object) = sole_object(region, survey, item).filter(|it| it.ty.is_aggregate())
         else {
-            deepen(region, item);
+            if region.compute.default != Some(DefaultClause::Present) {
+                deepen(region, item);
+            } else if surely_follows(region, survey, item.variable) {
+                item.modifiers.has_present_members = true;
+                deepen(region, item);
+            }
             continue;
         };
         let is_unnamed = item.implicit && item.action != DataAction::Present;
@@ -90,27 +95,37 @@ pub fn find(region: &Region, survey: &Survey, items: &mut [DataItem]) -> Vec<(Ex
 
 /// Has the runtime follow the containers in the item's elements, if those are surely all objects.
 pub fn deepen(region: &Region, item: &mut DataItem) {
-    use DataAction::{Copy, CopyIn, Present};
+    use DataAction::{Copy, CopyIn, CopyOut, Present};
     let module = region.module;
     let is_used = |record| {
         let uses = Uses::of(module, [&region.compute.body[..]]);
         !tables::table(module, &uses, record).is_empty()
     };
     let record = record_of(&module.variables[item.variable].ty);
-    if !matches!(item.action, Copy | CopyIn | Present)
-        || region.compute.default == Some(DefaultClause::Present)
+    if !matches!(item.action, Copy | CopyIn | CopyOut | Present)
         || !record.is_some_and(|it| module.deep_members.contains_key(&it) && is_used(it))
     {
         return;
     }
     if item.section.extent == Extent::UpperBound {
-        // A clause's own bounds stay as they are.
-        let Some(whole) = footprint::whole(region, item.variable).filter(|_| item.implicit) else {
-            return;
-        };
-        item.section = whole.section;
+        // A clause's own bounds stay. The runtime measures what is present, and a plain pointer has one object.
+        match footprint::whole(region, item.variable).filter(|_| item.implicit) {
+            Some(whole) => item.section = whole.section,
+            None if item.action == Present || item.modifiers.may_dangle => {}
+            None => return,
+        }
     }
     item.modifiers.follows_containers = true;
+}
+
+/// Whether the region goes through a pointer in the variable's elements under no condition.
+fn surely_follows(region: &Region, survey: &Survey, variable: VarId) -> bool {
+    let root = footprint::root_of(region, variable);
+    survey.accesses.iter().any(|it| {
+        it.address.root == root
+            && !it.address.hops.is_empty()
+            && it.guards.0.iter().all(|guard| guard.is_range)
+    })
 }
 
 /// No copy brings an attached pointer back, so the host must have no need of a new value. The front

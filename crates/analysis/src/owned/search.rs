@@ -81,16 +81,12 @@ impl Search<'_> {
     }
 
     fn add_plain(&mut self, place: Expr) {
-        if self.follows
+        let is_one = self.follows
             && leads_to_containers(self.module, &place.ty)
-            && !self.uses.subscripts(&place)
-        {
-            return self.add(place, &Length::One, false);
-        }
-        self.found.push(Found {
-            place,
-            length: None,
-        });
+            && !self.uses.subscripts(&place);
+        // It may dangle, so the runtime decides whether to look into that object.
+        let length = is_one.then_some(Length::One);
+        self.found.push(Found { place, length });
     }
 
     fn add(&mut self, place: Expr, length: &Length, is_unseen: bool) {

@@ -24,11 +24,21 @@ pub fn table(module: &Module, uses: &Uses, record: RecordId) -> Vec<DeepMember> 
     kept.filter_map(|it| member(module, record, it)).collect()
 }
 
+/// Its members have no names that the program knows.
+fn is_container(module: &Module, record: RecordId) -> bool {
+    let pointers = module.sized_pointers_of(&Type::Record(record));
+    pointers.iter().any(|it| it.length != Length::One)
+}
+
 fn member(module: &Module, record: RecordId, Found { place, length }: Found) -> Option<DeepMember> {
     let (_, offset) = offsets::origins(module, &place.clone().address()).last()?;
     let path = notation::expression(module, &place);
+    let name = match is_container(module, record) {
+        true => "inner container".to_owned(),
+        false => path.replacen("0->", &format!("{}.", module.records[record].name), 1),
+    };
     Some(DeepMember {
-        name: path.replacen("0->", &format!("{}.", module.records[record].name), 1),
+        name,
         offset: offset.try_into().ok()?,
         inline_count: 0,
         element_bytes: place.ty.element()?.bytes(&module.records)?,

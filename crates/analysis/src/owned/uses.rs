@@ -10,6 +10,7 @@ use crate::{parted, syntax};
 
 #[derive(Default)]
 pub struct Uses {
+    /// Those through which a pointer may be followed.
     named: BTreeSet<(RecordId, usize)>,
     /// The pointers among them that are seen to lead to more than one element.
     subscripted: BTreeSet<(RecordId, usize)>,
@@ -52,8 +53,10 @@ impl Uses {
     }
 
     fn add(&mut self, module: &Module, block: &[Stmt]) {
+        visit::statements(block, &mut |stmt| {
+            (stmt.expressions().into_iter()).for_each(|it| self.name(module, it));
+        });
         visit::expressions(block, &mut |expr| match &expr.kind {
-            ExprKind::Member { .. } => self.named.extend(field_of(expr)),
             ExprKind::Element { base, subscripts }
                 if subscripts.iter().any(|it| it.index.as_int() != Some(0)) =>
             {
@@ -78,6 +81,27 @@ impl Uses {
         visit::statements(block, &mut |stmt| {
             syntax::stored_place(stmt).inspect(|place| self.store(module, place));
         });
+    }
+
+    /// Notes the members by which a pointer may be followed. A number or a length needs none.
+    fn name(&mut self, module: &Module, expr: &Expr) {
+        let inert = match &expr.kind {
+            ExprKind::Member { .. } if expr.ty.is_arithmetic() => vec![expr],
+            ExprKind::Binary(_, one, other) if expr.ty.is_arithmetic() => {
+                let sides = [one, other].map(|it| it.without_conversions());
+                let are_ends = sides.iter().all(|it| module.vector_pointer(it).is_some());
+                let is_one_vector = are_ends && sides[0].operands() == sides[1].operands();
+                Vec::from_iter(sides.into_iter().filter(|_| is_one_vector))
+            }
+            _ => Vec::new(),
+        };
+        let rest = if inert.is_empty() {
+            self.named.extend(field_of(expr));
+            expr.operands()
+        } else {
+            Vec::from_iter((inert.into_iter()).filter_map(|it| parted::records_around(it).last()))
+        };
+        rest.into_iter().for_each(|it| self.name(module, it));
     }
 
     fn store(&mut self, module: &Module, place: &Expr) {

@@ -57,6 +57,19 @@ pub fn data(construct: &Construct, items: &[DataItem], origin: &str, report: &mu
     }
 }
 
+/// The items whose elements' containers the runtime copies.
+pub fn containers(construct: &Construct, report: &mut Report) {
+    let is_copied =
+        |it: &&DataItem| it.modifiers.follows_containers && !it.modifiers.has_present_members;
+    for item in construct.data.iter().filter(is_copied) {
+        let text = format!(
+            "Generating implicit copy of the containers in {} [if not already attached]",
+            item.text
+        );
+        report.remark("data", &construct.function, construct.span, text);
+    }
+}
+
 /// The loops that no other pass has a decision about.
 pub fn uncounted_loops(construct: &Construct, report: &mut Report) {
     let compute = region::compute_of(construct).filter(|it| it.kind != ComputeKind::Serial);

@@ -57,7 +57,11 @@ impl Printer<'_> {
             matches!(&pointer.kind, ExprKind::AddressOf(place)
                 if matches!(self.module.vector_pointer(place), Some((_, 0))))
         });
+        let is_span = item.pointer.as_ref().is_some_and(|pointer| {
+            matches!(&pointer.kind, ExprKind::AddressOf(place) if self.module.is_counted(place))
+        });
         let flags = [
+            is_span.then_some("ACCC_FLAG_SPAN"),
             is_vector.then_some("ACCC_FLAG_VECTOR"),
             (self.is_checked() && self.module.notation == accc_ir::Notation::Fortran)
                 .then_some("ACCC_FLAG_FORTRAN"),
@@ -74,6 +78,8 @@ impl Printer<'_> {
             (item.modifiers.keeps_neighbours).then_some("ACCC_FLAG_KEEPS_NEIGHBOURS"),
             item.modifiers.attaches.then_some("ACCC_FLAG_ATTACHES"),
             (item.modifiers.follows_containers).then_some("ACCC_FLAG_CONTAINERS"),
+            (item.modifiers.has_present_members).then_some("ACCC_FLAG_PRESENT_MEMBERS"),
+            item.modifiers.may_dangle.then_some("ACCC_FLAG_MAY_DANGLE"),
             item.implicit.then_some("ACCC_FLAG_IMPLICIT"),
             (usage == ItemUse::Result).then_some("ACCC_FLAG_RESULT"),
         ];

@@ -1,35 +1,19 @@
 //! A `Base<Derived>` that device code casts down is part of a larger object, all of which must be
 //! on the device. The C then has a pointer to that object.
 
-use std::collections::HashSet;
-
-use accc_directive::Kind;
-
-use super::Renderer;
 use super::record::includes;
 use super::value::Value;
+use super::{Renderer, reached};
 use crate::Result;
 use crate::clang::{Cursor, Type};
 
 /// Whether the code, or what it calls, casts the one class or a pointer to it to the other.
-fn casts_down<'u>(mut pending: Vec<Cursor<'u>>, base: Type<'u>, derived: Type<'u>) -> bool {
+fn casts_down<'u>(code: Vec<Cursor<'u>>, base: Type<'u>, derived: Type<'u>) -> bool {
     let is = |ty: Type, class| ty.is_like(class) || ty.is_pointer() && ty.target().is_like(class);
-    let mut seen = HashSet::new();
-    while let Some(code) = pending.pop() {
-        for part in code.descendants() {
-            let is_cast = part.kind().ends_with("CastExpr") && is(part.ty(), derived);
-            if is_cast && part.operands().pop().is_some_and(|it| is(it.ty(), base)) {
-                return true;
-            }
-            let callee = (part.kind() == "CallExpr").then(|| part.referenced()?.definition());
-            pending.extend(
-                callee
-                    .flatten()
-                    .filter(|it| it.is_function() && seen.insert(it.symbol())),
-            );
-        }
-    }
-    false
+    reached::parts(code).any(|part| {
+        let is_cast = part.kind().ends_with("CastExpr") && is(part.ty(), derived);
+        is_cast && part.operands().pop().is_some_and(|it| is(it.ty(), base))
+    })
 }
 
 /// The class among its template's arguments that the code casts it down to.
@@ -43,17 +27,8 @@ pub fn derived_for<'u>(base: Type<'u>, code: impl Fn() -> Vec<Cursor<'u>>) -> Op
 impl<'u> Renderer<'u> {
     /// The same for the compute regions and the clauses of the host's function in hand.
     fn derived_in_regions(&self, base: Type<'u>) -> Option<Type<'u>> {
-        let directed = |it: Cursor<'u>| {
-            let site = self.shadow.site_at(it.extent().start)?;
-            match self.shadow.sites[site].directive.kind {
-                Kind::Compute(_) | Kind::Combined(_) => Some(it),
-                _ => it.children().get(1).copied(),
-            }
-        };
         let function = self.body.function.filter(|_| self.body.call.is_none())?;
-        derived_for(base, || {
-            function.descendants().filter_map(directed).collect()
-        })
+        derived_for(base, || self.directed_code(function))
     }
 
     /// The host's base at `address`, by way of a pointer to its derived object, if regions need that.

@@ -276,6 +276,9 @@ impl<'u> Renderer<'u> {
                 Err(self.unsupported(object, what))
             };
         }
+        if ty.is_std("span") && self.may_be_reseated(named) {
+            return Ok(None);
+        }
         let written = match object == root {
             true => root.name(),
             false => self.shadow.snippet(object.extent()),

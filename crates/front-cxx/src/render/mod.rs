@@ -28,6 +28,7 @@ mod names;
 mod order;
 mod passed;
 mod ranges;
+mod reached;
 mod record;
 mod reseated;
 mod self_pointing;
@@ -125,6 +126,8 @@ struct Renderer<'u> {
     pending_functions: VecDeque<function::Pending<'u>>,
     /// The closure types that device code calls.
     closures: Vec<Type<'u>>,
+    /// The calls in the file's device code that are given a span, once they are asked for.
+    calls_with_spans: std::cell::OnceCell<Vec<Cursor<'u>>>,
     visits: Vec<directive::Visits<'u>>,
     uploads: Option<uploads::Uploads<'u>>,
     plan: Plan,
@@ -155,6 +158,7 @@ pub fn render<'u>(
         stand_in_types: Vec::new(),
         pending_functions: VecDeque::new(),
         closures: Vec::new(),
+        calls_with_spans: Default::default(),
         visits: Vec::new(),
         uploads: (shadow.may_upload()).then(|| uploads::Uploads::new(&survey.definitions)),
         plan: Plan::default(),

@@ -1,10 +1,10 @@
-//! A host's span that a region assigns would hold a device address, which cannot go back.
+//! A host's span that a region assigns holds a device address, which goes back only where a clause maps it.
 
 use accc_source::Span;
 
-use super::Renderer;
 use super::effects::{escaping, reseats};
 use super::expr::is_own_member;
+use super::{Renderer, reached};
 use crate::clang::Cursor;
 use crate::{Result, error};
 
@@ -31,11 +31,29 @@ fn outlives(variable: Cursor, region: Span, function: Cursor) -> bool {
 }
 
 impl<'u> Renderer<'u> {
+    /// Whether some region may have assigned a lasting copy of the span, which the host's value then belies.
+    pub(super) fn may_be_reseated(&self, span: Cursor<'u>) -> bool {
+        let mapped = &self.survey.mapped_whole;
+        let may_last = match span.is_variable() {
+            true => mapped.contains_key(&span.name()),
+            false => {
+                let mut pieces = self.shadow.sites.iter().flat_map(|it| &it.pieces);
+                !mapped.is_empty() || pieces.any(|it| self.shadow.source.snippet(it.span) == "this")
+            }
+        };
+        let calls = || {
+            let has_span = |call: &Cursor| call.arguments().iter().any(|it| it.ty().is_std("span"));
+            let parts = reached::parts(self.all_directed_code());
+            Vec::from_iter(parts.filter(|it| it.kind() == "CallExpr" && has_span(it)))
+        };
+        may_last && (self.calls_with_spans.get_or_init(calls).iter()).any(|&it| reseats(it, span))
+    }
+
     /// `site` is the region's directive.
     pub(super) fn check_reseated_spans(&self, site: usize, region: Cursor<'u>) -> Result<()> {
         let (shadow, extent) = (self.shadow, region.extent());
         let sites = &shadow.sites[site..shadow.sites_within(extent).end];
-        // A private one, or one in an object that a clause maps, follows C's rule.
+        // A private one, or one in an object that a clause maps, has a place on the device.
         let is_listed = |text: &str| {
             let mut pieces = sites.iter().flat_map(|it| &it.pieces);
             self.survey.mapped_whole.contains_key(text)

@@ -3,6 +3,7 @@
 use accc_ir::{FieldPath, Length, Module, Origin, RecordId, SizedPointer, Type as IrType};
 
 use super::Renderer;
+use super::derived::derived_for;
 use super::function::ONE;
 use super::library::{Extent, Sequence};
 use crate::splice::Plan;
@@ -20,7 +21,11 @@ impl Renderer<'_> {
     pub(super) fn plan_sized_pointers(&mut self) {
         for (declaration, record) in self.records.clone() {
             let tag = record.tag.split(' ').next_back().unwrap_or_default();
-            let references = (record.parts.iter()).filter(|it| it.ty.is_reference());
+            // A base that device code casts down is less than what its reference leads to.
+            let references = (record.parts.iter()).filter(|it| {
+                it.ty.is_reference()
+                    && derived_for(it.ty.target(), || self.all_directed_code()).is_none()
+            });
             let mut found = Vec::from_iter(
                 (references
                     .filter(|it| it.ty.target().bytes().is_some() && !it.ty.target().is_array()))
