@@ -3,7 +3,7 @@
 use super::designators::{all_subscripts, is_range};
 use super::dummies::Dummy;
 use crate::outline::Outline;
-use crate::outline::scopes::{Category, Meaning, ScopeId, TypeSpec};
+use crate::outline::scopes::{Category, Entity, Meaning, ScopeId, TypeSpec};
 use crate::syntax::piece::Piece;
 
 /// Kinds are left out, so two of these can prove types different but never the same.
@@ -88,18 +88,33 @@ impl<'a> Outline<'a> {
     }
 
     /// Of a structure constructor, or a reference to a function whose source is at hand.
-    fn result_type(&self, mut text: Piece<'a>, scope: ScopeId<'a>) -> Option<Type<'a>> {
+    fn result_type(&self, text: Piece<'a>, scope: ScopeId<'a>) -> Option<Type<'a>> {
+        let (name, entity) = self.referenced(text, scope)?;
+        let Some(body) = entity.symbol.interface() else {
+            return self.type_of(TypeSpec::Derived(name), scope);
+        };
+        self.type_of(self.scopes.result_variable(body)?.symbol.ty?, body)
+    }
+
+    /// The result variable, if the text is a reference to a function whose source is at hand.
+    pub(super) fn function_result(
+        &self,
+        text: Piece<'a>,
+        scope: ScopeId<'a>,
+    ) -> Option<Entity<'a>> {
+        let body = self.referenced(text, scope)?.1.symbol.interface()?;
+        self.scopes.result_variable(body)
+    }
+
+    /// The name in `name(…)` and what it means, unless it is generic.
+    fn referenced(&self, mut text: Piece<'a>, scope: ScopeId<'a>) -> Option<(&'a str, Entity<'a>)> {
         let name = text.name()?.code();
         text.group()?;
         (text.is_empty() && self.scopes.specifics(scope, name).is_empty()).then_some(())?;
         let Meaning::Declared(entity) = self.scopes.look_up(scope, name) else {
             return None;
         };
-        let Some(body) = entity.symbol.interface() else {
-            return self.type_of(TypeSpec::Derived(name), scope);
-        };
-        let result = self.scopes.own(body, self.scopes.all[body].result?)?;
-        self.type_of(result.symbol.ty?, body)
+        Some((name, entity))
     }
 
     /// False only if the dummy certainly cannot take it.

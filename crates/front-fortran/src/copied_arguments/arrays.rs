@@ -27,6 +27,12 @@ pub struct Array<'a> {
     pub calls: Vec<Piece<'a>>,
 }
 
+impl Array<'_> {
+    pub fn is_implicitly_typed(&self) -> bool {
+        self.designated.entity.symbol.ty.is_none()
+    }
+}
+
 pub struct Finder<'o, 'a> {
     outline: &'o Outline<'a>,
     /// The variables that hold a pointer to a scattered array. gfortran marks the whole variable, and
@@ -127,6 +133,8 @@ impl<'o, 'a> Finder<'o, 'a> {
         let text = actual.text?;
         let designated = outline.designated(text, scope)?;
         (designated.rank > 0 && designated.entity.symbol.unsupported.is_none()).then_some(())?;
+        // gfortran has no type for such a name while it parses, and might guess one from its letter.
+        (!designated.is_alias || designated.entity.symbol.ty.is_some()).then_some(())?;
         // An assumed rank shows the bounds of a whole array, which its stand-in would not have.
         let has_own_bounds = designated.subscripts.is_none() && designated.rest.is_empty();
         let is_copied = |dummy: &Dummy| {

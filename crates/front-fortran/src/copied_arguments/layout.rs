@@ -9,9 +9,10 @@ use crate::outline::scopes::TypeSpec;
 use crate::syntax::piece::Piece;
 
 /// The intrinsics that these statements apply to the user's text.
-pub const INQUIRIES: [&str; 10] = [
+pub const INQUIRIES: [&str; 11] = [
     "allocated",
     "associated",
+    "int",
     "kind",
     "lbound",
     "len",
@@ -103,7 +104,8 @@ impl<'a> Layout<'_, 'a> {
             let values = written.map_or(Vec::new(), |it| it.split(b':'));
             let value = |position: usize, default: String| {
                 let value = values.get(position).filter(|it| !it.is_empty());
-                value.map_or(default, |it| format!("({})", text_of(*it, spell)))
+                // gfortran takes a real subscript, and truncates it.
+                value.map_or(default, |it| format!("int({}, 8)", text_of(*it, spell)))
             };
             let bound = |name| format!("{name}({whole}, {dimension}, 8)");
             let range = [value(1, bound("ubound")), value(2, "1".to_owned())];

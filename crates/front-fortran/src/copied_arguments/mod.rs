@@ -15,6 +15,7 @@ mod linked;
 mod operands;
 mod references;
 mod second_form;
+mod unevaluated;
 mod watch;
 
 use std::collections::HashSet;
@@ -91,8 +92,15 @@ impl<'a> Outline<'a> {
             };
             for (part, text) in parts.into_iter().flatten() {
                 let form = (!matches!(part, Part::Condition)).then(|| statement.form.action());
-                let arrays = finder.arrays(text, form, scope);
-                if !arrays.is_empty() && !self.must_be_pure(index, scope) {
+                let mut arrays = finder.arrays(text, form, scope);
+                arrays.retain(|it| {
+                    !unevaluated::may_be_skipped(text, it) || self.can_always_describe(it, scope)
+                });
+                if !arrays.is_empty()
+                    && !self.must_be_pure(index, scope)
+                    && !self.may_assign_to_function(form, scope)
+                    && !self.names_entry_result(text, scope)
+                {
                     sites.push(Site {
                         statement: mask.unwrap_or(index),
                         scope,
@@ -104,6 +112,26 @@ impl<'a> Outline<'a> {
             }
         }
         sites
+    }
+
+    /// gfortran cannot parse an assignment to a pointer function after a one-line `if`.
+    fn may_assign_to_function(&self, form: Option<&Form<'a>>, scope: ScopeId<'a>) -> bool {
+        matches!(form, Some(&Form::Assignment { target, .. })
+            if target.code().trim_end().ends_with(')') && self.designated(target, scope).is_none())
+    }
+
+    /// Inside a `block`, gfortran takes the result of an `entry` for the function.
+    fn names_entry_result(&self, text: Piece<'a>, scope: ScopeId<'a>) -> bool {
+        let units = self.scopes.chain(scope).map(|it| &self.scopes.all[it]);
+        let functions = units.filter(|it| it.has_unknown_flow && it.result.is_some());
+        let statements =
+            functions.flat_map(|it| &self.statements[it.statements.start..it.body_end]);
+        let mut entries = statements.filter_map(|it| {
+            let mut rest = it.text;
+            (matches!(it.form, Form::Specification) && rest.keyword("entry")).then_some(())?;
+            rest.name()
+        });
+        entries.any(|entry| text.names().any(|it| it == entry.code()))
     }
 }
 

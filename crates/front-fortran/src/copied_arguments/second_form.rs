@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::Site;
+use super::actuals::Type;
 use super::arrays::Array;
 use super::designators::designator_at;
 use super::layout::{DUMMY, Fact, Layout, text_of, with_inquiries};
@@ -84,6 +85,19 @@ impl<'a> Outline<'a> {
         })
     }
 
+    /// Whether parentheses around an assignment's value certainly leave its meaning alone.
+    /// They lose a pointer that a defined assignment takes, and gfortran mishandles a `class` in them.
+    fn may_enclose(&self, target: Piece<'a>, value: Piece<'a>, scope: ScopeId<'a>) -> bool {
+        if let Some(result) = self.function_result(value, scope) {
+            let is_class = matches!(result.symbol.ty, Some(TypeSpec::Polymorphic(_)));
+            if !is_class && !result.symbol.is_pointer {
+                return true;
+            }
+        }
+        matches!(self.actual(target, scope).ty, Some(Type::Intrinsic(_)))
+            && !(self.scopes.all.iter()).any(|(_, it)| it.generics.contains_key("assignment(=)"))
+    }
+
     /// Whether an assignment may store some elements of its target before it has read the other.
     fn may_overlap(&self, target: Piece<'a>, other: Piece<'a>, scope: ScopeId<'a>) -> bool {
         if self.actual(target, scope).rank == Some(0) {
@@ -129,17 +143,20 @@ impl<'s, 'a> SecondForm<'s, 'a> {
                 }
             ),
         };
+        let may_enclose_value = || {
+            assignment.is_some_and(|(target, value)| outline.may_enclose(target, value, site.scope))
+        };
         let (mut pointers, mut copied) = (Vec::new(), Vec::new());
         for (number, array) in site.arrays.iter().enumerate() {
             let range = site.text.range_of(array.text);
             let mut others = site.arrays.iter().map(|it| site.text.range_of(it.text));
             let loops = site.implied_loops(array);
-            let is_index = |name| loops.iter().any(|control| control[0].code() == name);
             let is_known_ahead = array.is_replaceable
                 && !matches!(site.part, Part::Elsewhere)
                 && !others.any(|it| it != range && holds(&it, &range))
-                && !array.text.names().any(is_index)
-                && (loops.is_empty() || array.calls.is_empty())
+                && (loops.is_empty() || outline.can_always_describe(array, site.scope))
+                && !(array.is_implicitly_typed() && site.text.names().any(|it| it == "kind"))
+                && (array.is_operand || !overlaps(array) || may_enclose_value())
                 && !site.may_set_first(outline, array)
                 && !(array.is_operand && hides_dependence(array));
             match outline.element_type(array, site).filter(|_| is_known_ahead) {
@@ -219,7 +236,9 @@ impl<'s, 'a> SecondForm<'s, 'a> {
             statements.into_iter().map(String::into_bytes).collect()
         };
 
+        let asks_kind = (self.pointers.iter()).any(|it| it.layout.array.is_implicitly_typed());
         let description = [
+            Vec::from_iter(asks_kind.then(|| "intrinsic :: kind".to_owned())),
             Vec::from_iter(hoisted.iter().map(|it| format!("integer(8) :: {}", it.1))),
             each(&|it| it.declarations(once)),
             (calls.zip(&hoisted))
@@ -300,8 +319,12 @@ impl<'a> Pointer<'_, 'a> {
         let (number, named) = (self.number, self.layout.array.designated.named);
         let own = match self.ty {
             ElementType::Intrinsic(_) | ElementType::Character => {
-                // The program may have its own use for the name of the intrinsic.
-                let kind = format!("{}%kind", text_of(named, spell));
+                // The program may have its own use for the name of the intrinsic, but gfortran
+                // parses `%kind` only after a name with a declared type.
+                let kind = match self.layout.array.is_implicitly_typed() {
+                    true => format!("kind({})", text_of(named, spell)),
+                    false => format!("{}%kind", text_of(named, spell)),
+                };
                 format!("integer, parameter :: accc_kind{number} = {kind}")
             }
             _ => format!("{}, pointer :: accc_element{number}", self.spelt_type("")),

@@ -8,11 +8,14 @@ use super::arrays::Array;
 use super::layout::{DUMMY, Layout, text_of, with_inquiries};
 use super::linked::call_if_linked;
 use super::{Site, statements};
+use crate::build::is_intrinsic;
 use crate::build::lifetimes::{Lifetimes, Moment};
 use crate::host_data::Spell;
 use crate::outline::Outline;
 use crate::outline::allocations::Part;
+use crate::outline::scopes::{Category, Meaning, TypeSpec};
 use crate::splice::{Edit, Insertion, lines, mention};
+use crate::syntax::piece::Piece;
 use crate::syntax::statement::Form;
 
 pub struct Watch {
@@ -101,6 +104,31 @@ fn sequels(outline: &Outline, head: usize) -> Vec<usize> {
     }
 }
 
+/// Whether an `integer(8)` may stand for the index: it is an integer, and no intrinsic sees its kind.
+fn may_widen<'a>(
+    outline: &Outline<'a>,
+    site: &Site<'a>,
+    array: &Array<'a>,
+    loops: &[Vec<Piece<'a>>],
+    index: &'a str,
+) -> bool {
+    let ty = match outline.scopes.look_up(site.scope, index) {
+        Meaning::Declared(it) | Meaning::Undeclared(it) => outline.scopes.type_spec(&it),
+        _ => None,
+    };
+    let passes_index = |text: &Piece<'a>| {
+        text.name_ranges().any(|name| {
+            let arguments = text.slice(name.end..text.code().len()).group();
+            let name = &text.code()[name];
+            is_intrinsic(name)
+                && !outline.is_taken(name, site.scope)
+                && arguments.is_some_and(|it| it.names().any(|it| it == index))
+        })
+    };
+    matches!(ty, Some(TypeSpec::Intrinsic(Category::Integer, _)))
+        && !(loops.iter().flatten().chain([&array.text])).any(passes_index)
+}
+
 /// Describes the array, for each trip of the implied loops around it, if that calls nothing.
 fn note<'a>(
     outline: &Outline<'a>,
@@ -114,6 +142,7 @@ fn note<'a>(
     let mut bounds = loops.iter().flatten();
     (array.calls.is_empty()
         && !site.may_set_first(outline, array)
+        && (loops.iter()).all(|it| may_widen(outline, site, array, &loops, it[0].code()))
         && bounds.all(|it| outline.gives_scalars(*it, site.scope)))
     .then_some(())?;
     let name = "accc_layout".to_owned();

@@ -7,7 +7,7 @@ use crate::Form;
 
 const SENTINEL: &str = "$omp";
 /// The constructs that apply to the loop or the array assignments that follow.
-const SHARING: [&str; 4] = ["do", "workshare", "simd", "loop"];
+const SHARING: [&str; 5] = ["do", "workshare", "simd", "loop", "taskloop"];
 
 #[derive(Debug)]
 pub struct OpenMp {
@@ -24,7 +24,10 @@ pub struct OpenMp {
 impl OpenMp {
     /// Whether it divides work among the threads of a team that is already running.
     pub fn uses_running_team(&self) -> bool {
-        !self.is_parallel && self.sharing.is_some_and(|construct| construct != "simd")
+        !self.is_parallel
+            && self
+                .sharing
+                .is_some_and(|it| !matches!(it, "simd" | "taskloop"))
     }
 }
 
@@ -62,7 +65,14 @@ fn classify((lines, words): (Range<usize>, String)) -> OpenMp {
     let after_end = words.strip_prefix("end");
     let mut words = after_end.unwrap_or(&words);
     let (mut is_parallel, mut distributes) = (false, false);
-    for outer in ["target", "teams", "distribute", "parallel"] {
+    for outer in [
+        "target",
+        "teams",
+        "distribute",
+        "parallel",
+        "master",
+        "masked",
+    ] {
         if let Some(rest) = words.strip_prefix(outer) {
             words = rest;
             is_parallel |= matches!(outer, "teams" | "parallel");
