@@ -15,6 +15,11 @@ pub fn wide(op: BinaryOp, left: &Expr, right: &Expr) -> Expr {
     Expr::binary(op, left, right)
 }
 
+/// `None` if there are no tests.
+pub fn all_of(tests: impl IntoIterator<Item = Expr>) -> Option<Expr> {
+    (tests.into_iter()).reduce(|all, it| Expr::binary(BinaryOp::And, all, it))
+}
+
 pub fn at(pointer: &Expr, offset: Expr) -> Expr {
     pointer.clone().element(vec![Subscript::flat(offset)])
 }

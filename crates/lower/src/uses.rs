@@ -168,6 +168,18 @@ pub fn is_small(block: &[Stmt]) -> bool {
     size <= MOST_NODES && !has_calls && !has_loop(block)
 }
 
+/// Counted in parts of expressions.
+pub fn size(block: &[Stmt]) -> usize {
+    let mut parts = 0;
+    visit::expressions(block, &mut |_| parts += 1);
+    parts
+}
+
+/// Whether it declares a variable of fixed size, and so evaluates nothing.
+pub fn only_declares(stmt: &Stmt) -> bool {
+    matches!(stmt.kind, StmtKind::Declare { length: None, .. })
+}
+
 /// How many jumps go to each label of a region, to tell whether a part of it can stand alone.
 pub struct Jumps(std::collections::BTreeMap<Label, usize>);
 

@@ -19,7 +19,7 @@ use super::vectors::{calls_routine, has_plain_steps, statement};
 use crate::build::{around, array, counting, index_at, long, set, wide};
 use crate::device::restructure::accesses::array_of;
 use crate::privatise::bytes_of_elements;
-use crate::uses::{any_statement, has_loop};
+use crate::uses::{any_statement, has_loop, size};
 
 /// Long runs of memory suit the prefetcher. A strip with several private variables is that many
 /// times narrower, so that they fit the nearest cache.
@@ -291,9 +291,8 @@ impl Planner<'_, '_> {
     /// Takes several iterations of a short inner loop in each pass over the lanes, which then load
     /// and store what they carry less often. The loop keeps the iterations that are left over.
     fn in_groups(&mut self, inner: &mut Loop, run: &Block, lanes: &Lanes) -> Block {
-        let (mut size, span) = (0, inner.start.span);
-        visit::expressions(run, &mut |_| size += 1);
-        if size > LARGEST_GROUPED || has_loop(run) || !has_plain_steps(inner) {
+        let span = inner.start.span;
+        if size(run) > LARGEST_GROUPED || has_loop(run) || !has_plain_steps(inner) {
             return Vec::new();
         }
         let (module, mut block) = (&mut *self.lowerer.module, Vec::new());

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 
 use accc_ir::BinaryOp::{Add, Divide, GreaterEqual, Less, Min, Multiply, Subtract};
 use accc_ir::rename::Renaming;
-use accc_ir::{Block, Expr, ExprKind, Loop, Parallelism, Stmt, StmtKind, VarId, visit};
+use accc_ir::{Block, Expr, ExprKind, Loop, Parallelism, Stmt, StmtKind, VarId};
 
 use super::Planner;
 use super::restructure::accesses::Accesses;
 use crate::build::{counting, index_at, long, set, when, wide};
 use crate::nest::Nest;
-use crate::uses::has_loop;
+use crate::uses::{has_loop, size};
 
 const COPIES: i32 = 4;
 /// With fewer iterations, the threads that are left would not fill the card.
@@ -35,10 +35,8 @@ impl Planner<'_, '_> {
                 .iter()
                 .chain(nest.loops.iter().map(|it| &it.index)),
         );
-        let mut size = 0;
-        visit::expressions(&nest.body, &mut |_| size += 1);
         let is_array = |&it: &VarId| self.lowerer.module.variables[it].ty.is_aggregate();
-        if size > LARGEST
+        if size(&nest.body) > LARGEST
             || !ahead.stored.is_empty()
             || ahead.scalars_written().next().is_some()
             || whole.uses.declared.iter().any(is_array)

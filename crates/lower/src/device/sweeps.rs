@@ -4,16 +4,13 @@
 //! fetch from memory again whatever an earlier one had just used.
 
 use accc_ir::rename::rewrite_everywhere;
-use accc_ir::{
-    BinaryOp, Block, Expr, ExprKind, Loop, LoopTest, Parallelism, Stmt, StmtKind, Type, VarId,
-    visit,
-};
+use accc_ir::{BinaryOp, Block, Expr, Loop, LoopTest, Parallelism, Stmt, StmtKind, Type, VarId};
 
 use super::Planner;
-use super::restructure::accesses::{Accesses, array_of};
+use super::restructure::accesses::{Accesses, array_of, subscripts_of};
 use super::short::{distance, is_short, shifted_variable};
 use crate::build::{around, counting, index_at, long, when, wide};
-use crate::uses::{any_statement, has_loop};
+use crate::uses::{any_statement, has_loop, size};
 
 /// Counted in parts of expressions. A longer body needs its registers, and is slow to compile twice.
 const LARGEST: usize = 3000;
@@ -31,9 +28,7 @@ struct Sweep<'b> {
 impl Planner<'_, '_> {
     /// `None` if there are none to merge. Different arrays must share no memory.
     pub(super) fn merge_sweeps(&mut self, body: &[Stmt]) -> Option<Block> {
-        let mut size = 0;
-        visit::expressions(body, &mut |_| size += 1);
-        Accesses::of(self.lowerer, body).filter(|_| size <= LARGEST)?;
+        Accesses::of(self.lowerer, body).filter(|_| size(body) <= LARGEST)?;
         let (mut merged, mut rest, mut has_merged) = (Block::new(), body, false);
         while let [first, ..] = rest {
             let (sweeps, risen, taken) = self.sweeps_from(rest);
@@ -204,23 +199,12 @@ impl Sweep<'_> {
 
     /// Whether one subscript shows that `later` comes to an element no sooner than this does.
     fn reaches_first(&self, ours: &Expr, later: &Sweep, theirs: &Expr) -> bool {
-        let (
-            ExprKind::Element {
-                subscripts: ours, ..
-            },
-            ExprKind::Element {
-                subscripts: theirs, ..
-            },
-        ) = (&ours.kind, &theirs.kind)
-        else {
-            return false;
-        };
+        let [ours, theirs] = [ours, theirs].map(subscripts_of);
         let lead = |index: &Expr, sweep: &Sweep| {
             let (_, shift) = shifted_variable(index).filter(|it| it.0 == sweep.counted.index)?;
             Some(shift * sweep.counted.step.as_int()?)
         };
-        let dimensions = [ours, theirs].map(|all| all.iter().map(|it| &it.dimension));
-        let [one, other] = dimensions;
+        let [one, other] = [ours, theirs].map(|all| all.iter().map(|it| &it.dimension));
         one.eq(other)
             && ours.iter().zip(theirs).any(|(ours, theirs)| {
                 let leads = lead(&ours.index, self).zip(lead(&theirs.index, later));

@@ -14,7 +14,7 @@ use accc_ir::{
 use super::Planner;
 use super::mapping::Work;
 use super::prefetch::sure_loads;
-use super::restructure::accesses::{Accesses, array_of};
+use super::restructure::accesses::{Accesses, array_of, subscripts_of};
 use super::short::shifted_variable;
 use super::team::Team;
 use crate::build::{around, array, counting, long, when, wide};
@@ -211,13 +211,6 @@ impl Planner<'_, '_> {
         }
         let is_inside = wide(BinaryOp::Less, entry, &long(table.entries(), span));
         when(is_inside, vec![Stmt::assign(in_copy(&original), original)])
-    }
-}
-
-fn subscripts_of(element: &Expr) -> &[Subscript] {
-    match &element.kind {
-        ExprKind::Element { subscripts, .. } => subscripts,
-        _ => &[],
     }
 }
 

@@ -19,7 +19,7 @@ use crate::gangs::is_shared_among_gangs;
 use crate::nest::{Nest, SCATTERED, stride_cost};
 use crate::program::{Node, Shape, TeamRoutine, Walk, Workers, forget_index, plain, structured};
 use crate::reduction::split_off;
-use crate::uses::{Uses, any_statement, as_parallel, has_loop, is_small};
+use crate::uses::{Uses, any_statement, as_parallel, has_loop, is_small, only_declares};
 
 /// A loop known to be no longer than this is not worth the lanes that it would leave idle.
 const TOO_SHORT_FOR_LANES: i128 = 8;
@@ -436,16 +436,9 @@ impl<'t, 'a, 'm> Team<'t, 'a, 'm> {
             Walk::Single
         };
         let needs_barriers = self.changes_memory(&self.planner.uses(&nest.body));
-        let only_declares = |node: &&Node| {
-            matches!(
-                node,
-                Node::Plain(Stmt {
-                    kind: StmtKind::Declare { length: None, .. },
-                    ..
-                })
-            )
-        };
-        let previous = nodes.iter().rfind(|node| !only_declares(node));
+        let previous = nodes
+            .iter()
+            .rfind(|node| !matches!(node, Node::Plain(it) if only_declares(it)));
         if needs_barriers && !matches!(previous, Some(Node::Sync)) {
             nodes.push(Node::Sync);
         }

@@ -5,7 +5,7 @@ use accc_ir::{
     Type,
 };
 
-use crate::build::{around, at, counting, entries, long, when, wide};
+use crate::build::{all_of, around, at, counting, entries, long, when, wide};
 use crate::reduction::{combination, identity};
 
 /// The distance of an element from its base.
@@ -77,9 +77,7 @@ pub fn avoids_gaps(reduction: &MemoryReduction, number: &Expr) -> Option<Expr> {
         ));
         rest = wide(BinaryOp::Remainder, &rest, stride);
     }
-    let is_on_step = tests
-        .into_iter()
-        .reduce(|all, test| Expr::binary(BinaryOp::And, all, test))?;
+    let is_on_step = all_of(tests)?;
     let is_named = Expr::binary(
         BinaryOp::And,
         is_on_step,

@@ -7,17 +7,15 @@
 use std::collections::BTreeSet;
 
 use accc_ir::rename::{Renaming, rewrite_everywhere};
-use accc_ir::{
-    BinaryOp, Block, Expr, ExprKind, Loop, LoopTest, Stmt, StmtKind, Type, VarId, visit,
-};
+use accc_ir::{BinaryOp, Block, Expr, Loop, LoopTest, Type, VarId};
 
-use super::accesses::Accesses;
+use super::accesses::{Accesses, subscripts_of};
 use super::{Piece, rebuilt};
-use crate::build::{either, index_at, long, when, wide};
+use crate::build::{all_of, either, index_at, long, when, wide};
 use crate::device::Planner;
 use crate::device::short::distance;
 use crate::nest::Nest;
-use crate::uses::{as_parallel, has_loop};
+use crate::uses::{as_parallel, has_loop, only_declares, size};
 
 /// By how many iterations the loops of one level may differ.
 const MOST_SPARE: i128 = 4;
@@ -31,7 +29,6 @@ struct Member {
     accesses: Accesses,
     /// The arrays that it walks through, with the levels that each subscript follows.
     walked: BTreeSet<(VarId, Vec<Vec<bool>>)>,
-    size: usize,
 }
 
 impl Planner<'_, '_> {
@@ -84,13 +81,10 @@ impl Planner<'_, '_> {
             .filter(|(_, it)| nest.loops.iter().all(|header| it.mentions(header.index)))
             .map(|(array, element)| (array, levels_of(element, &nest.loops)))
             .collect();
-        let mut size = 0;
-        visit::expressions(&nest.body, &mut |_| size += 1);
         Some(Member {
             nest,
             accesses,
             walked,
-            size,
         })
     }
 
@@ -108,7 +102,7 @@ impl Planner<'_, '_> {
         };
         (first.nest.loops.len() == next.nest.loops.len()
             && shared.len() * ARRAYS_FOR_EACH_SHARED >= arrays.len().max(1)
-            && all().map(|it| it.size).sum::<usize>() <= LARGEST
+            && all().map(|it| size(&it.nest.body)).sum::<usize>() <= LARGEST
             && !members.iter().any(meets))
         .then_some(())?;
         let levels = first.nest.loops.iter().zip(&next.nest.loops);
@@ -168,7 +162,7 @@ impl Planner<'_, '_> {
                 }
             });
             let own = levels().map(|(header, it)| wide(BinaryOp::Less, it, &header.trip_count()));
-            tests.push(all_of(own));
+            tests.push(all_of(own).expect("a nest has loops"));
             let mut copy = nest.body.clone();
             Renaming::for_copy(module, &copy).apply(&mut copy);
             edge.push(when(tests[tests.len() - 1].clone(), copy));
@@ -176,27 +170,22 @@ impl Planner<'_, '_> {
         }
         Nest {
             loops,
-            body: vec![either(all_of(tests), inside, edge)],
+            body: vec![either(
+                all_of(tests).expect("a group has nests"),
+                inside,
+                edge,
+            )],
             reductions: Vec::new(),
         }
     }
 }
 
-fn only_declares(stmt: &Stmt) -> bool {
-    matches!(stmt.kind, StmtKind::Declare { length: None, .. })
-}
-
-fn all_of(tests: impl IntoIterator<Item = Expr>) -> Expr {
-    let all = (tests.into_iter()).reduce(|all, it| Expr::binary(BinaryOp::And, all, it));
-    all.expect("a nest has loops, and a group has nests")
-}
-
 fn levels_of(element: &Expr, loops: &[Loop]) -> Vec<Vec<bool>> {
-    let ExprKind::Element { subscripts, .. } = &element.kind else {
-        return Vec::new();
-    };
     let follows = |index: &Expr| loops.iter().map(|it| index.mentions(it.index)).collect();
-    subscripts.iter().map(|it| follows(&it.index)).collect()
+    subscripts_of(element)
+        .iter()
+        .map(|it| follows(&it.index))
+        .collect()
 }
 
 /// What the stub must test to know that, if it is likely at all.

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use accc_analysis::stride::{Stride, element_stride};
-use accc_ir::{BinaryOp, Callee, Expr, ExprKind, Loop, Origin, Stmt, StmtKind, VarId, visit};
+use accc_ir::{
+    BinaryOp, Callee, Expr, ExprKind, Loop, Origin, Stmt, StmtKind, Subscript, VarId, visit,
+};
 
 use crate::Lowerer;
 use crate::uses::{Uses, any_statement};
@@ -24,6 +26,14 @@ pub fn array_of(element: &Expr) -> Option<VarId> {
     match &base.kind {
         ExprKind::AddressOf(array) if array.ty.is_aggregate() => array.as_variable(),
         _ => base.as_variable(),
+    }
+}
+
+/// None for anything but an element.
+pub fn subscripts_of(element: &Expr) -> &[Subscript] {
+    match &element.kind {
+        ExprKind::Element { subscripts, .. } => subscripts,
+        _ => &[],
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use accc_ir::{BinaryOp, Block, Compute, Expr, Span, Stmt, StmtKind};
+use accc_ir::{Block, Compute, Span, Stmt, StmtKind};
 
 use super::Piece;
-use crate::build::either;
+use crate::build::{all_of, either};
 use crate::device::Planner;
 use crate::uses::{as_parallel, has_parallel_loop};
 use crate::{Lowerer, Version};
@@ -54,8 +54,7 @@ impl Planner<'_, '_> {
 }
 
 fn under_conditions(piece: Piece) -> Block {
-    let all = (piece.conditions.into_iter()).reduce(|all, it| Expr::binary(BinaryOp::And, all, it));
-    let Some(condition) = all else {
+    let Some(condition) = all_of(piece.conditions) else {
         return piece.rewritten;
     };
     // Later statements may use what these declare.

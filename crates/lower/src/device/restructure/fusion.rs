@@ -10,7 +10,7 @@ use super::accesses::{Accesses, is_own, is_unshared};
 use super::{Piece, rebuilt};
 use crate::device::Planner;
 use crate::nest::Nest;
-use crate::uses::{as_parallel, has_loop};
+use crate::uses::{as_parallel, has_loop, size};
 
 /// Counted in parts of expressions. A longer body would need too many registers.
 const LARGEST_FUSED: usize = 1500;
@@ -194,10 +194,6 @@ impl Planner<'_, '_> {
 
 /// Straight bodies share their loads. A body with loops gains only by taking in what starts its sum.
 fn is_worth_fusing(first: &[Stmt], second: &[Stmt]) -> bool {
-    let mut size = 0;
-    for body in [first, second] {
-        visit::expressions(body, &mut |_| size += 1);
-    }
     let starts_sum = matches!(
         first,
         [Stmt {
@@ -209,7 +205,9 @@ fn is_worth_fusing(first: &[Stmt], second: &[Stmt]) -> bool {
             |it: &Stmt| matches!(it.kind, StmtKind::Loop(_)) && as_parallel(it).is_none();
         second.iter().any(is_sequential_loop)
     };
-    size <= LARGEST_FUSED && !has_loop(first) && (!has_loop(second) || starts_sum)
+    size(first) + size(second) <= LARGEST_FUSED
+        && !has_loop(first)
+        && (!has_loop(second) || starts_sum)
 }
 
 /// Makes `a[(long)i]` and `a[i]` compare equal. The indices have the same values in either type.

@@ -13,10 +13,10 @@ mod neighbours;
 pub mod regions;
 mod temporaries;
 
-use accc_ir::{BinaryOp, Block, Expr, Loop, Span, Stmt, StmtKind, Type};
+use accc_ir::{Block, Expr, Loop, Span, Stmt, StmtKind, Type};
 
 use super::Planner;
-use crate::build::around;
+use crate::build::{all_of, around};
 use crate::nest::Nest;
 use crate::program::Node;
 use crate::uses::{as_parallel, has_parallel_loop};
@@ -175,9 +175,7 @@ impl Planner<'_, '_> {
             nodes.push(Node::TestApart { flag, pairs });
             conditions.push(self.lowerer.module.place(flag, self.span));
         }
-        let condition = (conditions.into_iter())
-            .reduce(|all, next| Expr::binary(BinaryOp::And, all, next))
-            .unwrap_or(Expr::int(1, Type::Bool, self.span));
+        let condition = all_of(conditions).unwrap_or(Expr::int(1, Type::Bool, self.span));
         nodes.extend(self.fetches(&condition));
         nodes.push(Node::If {
             condition,
